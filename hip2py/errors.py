@@ -1,0 +1,21 @@
+"""The errors that users see as one message, with no traceback."""
+
+from typing import NamedTuple
+
+
+class Location(NamedTuple):
+    file: str
+    line: int
+    column: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+class Hip2pyError(Exception):
+    """A problem in the user's input or surroundings. Its text is the whole report."""
+
+    def __init__(self, message: str, location: Location | None = None) -> None:
+        super().__init__(f"{location or 'hip2py'}: error: {message}")
+        self.message = message
+        self.location = location
