@@ -1,0 +1,1 @@
+"""Runs clang on HIP sources and reads what it writes."""
