@@ -1,0 +1,91 @@
+// Barriers, clocks, and the integer and conversion intrinsics.
+#pragma once
+
+__device__ void __syncthreads();
+__device__ int __syncthreads_count(int predicate);
+__device__ int __syncthreads_and(int predicate);
+__device__ int __syncthreads_or(int predicate);
+__device__ void __threadfence();
+__device__ void __threadfence_block();
+__device__ void __threadfence_system();
+__device__ void __trap() __attribute__((noreturn));
+
+__device__ long long clock();
+__device__ long long clock64();
+__device__ long long __clock();
+__device__ long long __clock64();
+__device__ long long wall_clock64();
+__device__ unsigned __smid();
+
+__device__ unsigned __popc(unsigned);
+__device__ unsigned __popcll(unsigned long long);
+__device__ int __clz(int);
+__device__ int __clzll(long long);
+__device__ unsigned __ffs(int);
+__device__ unsigned __ffsll(long long);
+__device__ unsigned __brev(unsigned);
+__device__ unsigned long long __brevll(unsigned long long);
+__device__ unsigned __fns(unsigned mask, unsigned base, int offset) __asm__("fns32");
+__device__ unsigned __fns32(unsigned mask, unsigned base, int offset);
+__device__ unsigned __fns64(unsigned long long mask, unsigned base, int offset);
+__device__ unsigned __lastbit_u32_u64(unsigned long long);
+__device__ unsigned __bitextract_u32(unsigned value, unsigned offset, unsigned width);
+__device__ uint64_t __bitextract_u64(uint64_t value, unsigned offset, unsigned width);
+__device__ unsigned __bitinsert_u32(unsigned value, unsigned field, unsigned offset, unsigned width);
+__device__ uint64_t __bitinsert_u64(uint64_t value, uint64_t field, unsigned offset, unsigned width);
+__device__ unsigned __byte_perm(unsigned low, unsigned high, unsigned selector);
+__device__ unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift);
+__device__ unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift);
+__device__ unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift);
+__device__ unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned shift);
+
+// hip2py.lang.hadd is this one; the half-precision __hadd has a body.
+__device__ int __hadd(int, int);
+__device__ int __rhadd(int, int);
+__device__ unsigned __uhadd(unsigned, unsigned);
+__device__ unsigned __urhadd(unsigned, unsigned);
+__device__ int __mul24(int, int);
+__device__ unsigned __umul24(unsigned, unsigned);
+__device__ int __mulhi(int, int);
+__device__ unsigned __umulhi(unsigned, unsigned);
+__device__ long long __mul64hi(long long, long long);
+__device__ unsigned long long __umul64hi(unsigned long long, unsigned long long);
+__device__ unsigned __sad(int, int, unsigned);
+__device__ unsigned __usad(unsigned, unsigned, unsigned);
+
+__device__ int __float_as_int(float);
+__device__ unsigned __float_as_uint(float);
+__device__ float __int_as_float(int);
+__device__ float __uint_as_float(unsigned);
+__device__ long long __double_as_longlong(double);
+__device__ double __longlong_as_double(long long);
+__device__ int __double2hiint(double);
+__device__ int __double2loint(double);
+__device__ double __hiloint2double(int high, int low);
+__device__ double __int2double_rn(int);
+__device__ double __uint2double_rn(unsigned);
+HIP2PY_ROUNDED(int, __float2int, (float))
+HIP2PY_ROUNDED(unsigned, __float2uint, (float))
+HIP2PY_ROUNDED(long long, __float2ll, (float))
+HIP2PY_ROUNDED(unsigned long long, __float2ull, (float))
+HIP2PY_ROUNDED(int, __double2int, (double))
+HIP2PY_ROUNDED(unsigned, __double2uint, (double))
+HIP2PY_ROUNDED(long long, __double2ll, (double))
+HIP2PY_ROUNDED(unsigned long long, __double2ull, (double))
+HIP2PY_ROUNDED(float, __double2float, (double))
+HIP2PY_ROUNDED(float, __int2float, (int))
+HIP2PY_ROUNDED(float, __uint2float, (unsigned))
+HIP2PY_ROUNDED(float, __ll2float, (long long))
+HIP2PY_ROUNDED(float, __ull2float, (unsigned long long))
+HIP2PY_ROUNDED(double, __ll2double, (long long))
+HIP2PY_ROUNDED(double, __ull2double, (unsigned long long))
+
+template <class T> __device__ inline T __ldg(const T* address) { return *address; }
+
+template <class T, unsigned N, class Sum>
+__device__ inline Sum amd_mixed_dot(HIP_vector_type<T, N> a, HIP_vector_type<T, N> b, Sum sum, bool saturate) {
+  long long total = sum;
+  for (unsigned i = 0; i < N; ++i) total += static_cast<long long>(a[i]) * b[i];
+  using Limits = std::numeric_limits<typename std::conditional<std::is_signed<T>::value, int, unsigned>::type>;
+  return Sum(saturate ? llmax(llmin(total, Limits::max()), Limits::min()) : total);
+}
