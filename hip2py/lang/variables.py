@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-from hip2py.errors import Hip2pyError
+from hip2py.errors import Hip2pyError, Location
 from hip2py.lang.functions import Function
 from hip2py.lang.records import Field, Record, RecordType
 from hip2py.lang.types import AddressType, ArrayType, CType, NumberType, array_of, as_ctype, u64, unqualified
@@ -32,6 +32,7 @@ class Variable:
         self.init = init
         self.symbol = symbol
         self.namespace: dict[str, Any] = sys._getframe(2).f_globals
+        self.location: Location | None = None
         self._align = align
         self._name: str | None = None
 

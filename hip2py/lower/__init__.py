@@ -1,0 +1,1 @@
+"""Lowers the kernel language to numba functions that run groups of threads as SIMD lanes."""

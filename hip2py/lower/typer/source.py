@@ -1,0 +1,58 @@
+"""Finds a function's syntax tree, and the source line that each of its lines stands for."""
+
+import ast
+import linecache
+from functools import lru_cache
+
+from hip2py.errors import Hip2pyError, Location
+from hip2py.lang import sourcemap
+from hip2py.lang.functions import Function
+
+
+class ParsedFile:
+    def __init__(self, text: str, name: str) -> None:
+        self.lines = text.split("\n")
+        self.tree = ast.parse(text, name)
+        self.functions: dict[int, ast.FunctionDef] = {}
+        pending: list[ast.AST] = [self.tree]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, ast.FunctionDef):
+                self.functions[min(part.lineno for part in (node, *node.decorator_list))] = node
+            pending.extend(child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr))
+
+
+_parse = lru_cache(maxsize=64)(ParsedFile)
+
+
+def parsed_file(function: Function) -> ParsedFile:
+    name = function.python.__code__.co_filename
+    return _parse("".join(linecache.getlines(name, function.python.__globals__)), name)
+
+
+class FunctionSource:
+    def __init__(self, function: Function) -> None:
+        self.file_name, first_line, _ = function.location
+        file = parsed_file(function)
+        tree = file.functions.get(first_line)
+        if tree is None or tree.name != function.name:
+            raise Hip2pyError(
+                f"cannot find the text of {function.name}: define it in a file or a notebook cell",
+                function.location,
+            )
+        self.tree = tree
+        namespace = function.python.__globals__
+        entry = namespace.get("SOURCE_MAP", {}).get(function.python.__qualname__, ())
+        self.is_library = entry is None or namespace.get("__name__", "").startswith("hip2py.")
+        self._mapped = (
+            sourcemap.decode(entry, file.lines[tree.lineno - 1 : tree.end_lineno]) if entry else None
+        )
+
+    def python_location(self, node: ast.stmt | ast.expr) -> Location:
+        return Location(self.file_name, node.lineno, node.col_offset + 1)
+
+    def location(self, node: ast.stmt | ast.expr) -> Location | None:
+        """Where a fault here is reported. Library code has no place of its own: its caller's is used."""
+        if self.is_library:
+            return None
+        return self._mapped[node.lineno - self.tree.lineno] if self._mapped else self.python_location(node)
