@@ -1,0 +1,2 @@
+// Nothing but the launch.
+__global__ void empty(int* out) {}
