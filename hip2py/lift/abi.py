@@ -1,0 +1,165 @@
+"""Recovers a function's signature as the source wrote it from the one that the ABI gave it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hip2py.frontend.ir import model as ir
+from hip2py.frontend.ir.debug import Node
+from hip2py.lang.types import ArrayType, CType, PointerType, pointer_to, round_up, unqualified, void
+from hip2py.lift import names
+from hip2py.lift.definitions import Record
+from hip2py.lift.places import is_same_kind
+from hip2py.lift.source_types import SourceTypes, is_reference
+
+
+@dataclass
+class Parameter:
+    name: str
+    type: CType
+    # A scalar is one argument; a value in memory is a pointer to a copy; pieces are parts of its bytes.
+    passing: Literal["scalar", "memory", "pieces"]
+    arguments: list[int]
+    number: int = 0  # its position in the source, from 1
+
+
+@dataclass
+class Signature:
+    parameters: list[Parameter]
+    result: CType
+    result_argument: int | None = None  # the hidden pointer through which the ABI returns the result
+    variadic: bool = False
+    follows_source: bool = False
+
+
+def is_composite(ctype: CType) -> bool:
+    return isinstance(ctype, Record | ArrayType)
+
+
+def is_ref(ctype: CType) -> bool:
+    return isinstance(ctype, PointerType) and ctype.reference
+
+
+def as_variable_type(ctype: CType) -> CType:
+    """Inside a function, a `Ref` is a plain pointer."""
+    return pointer_to(ctype.target) if isinstance(ctype, PointerType) else ctype
+
+
+def piece_offsets(pieces: list[ir.Type], size: int) -> list[int]:
+    natural = ir.Struct(tuple(pieces))
+    fits = not pieces or natural.offsets[-1] < size and natural.size <= round_up(size, 8)
+    return (natural if fits else ir.Struct(tuple(pieces), packed=True)).offsets
+
+
+def is_scalar_for(ctype: CType, type: ir.Type, types: SourceTypes) -> bool:
+    if ir.is_aggregate(type) or type == ir.VOID:
+        return False
+    return is_same_kind(ctype, types.for_ir(type)) and (not isinstance(type, ir.Int) or type.bits % 8 < 2)
+
+
+def _is_empty(ctype: CType) -> bool:
+    return isinstance(ctype, Record) and all(_is_empty(field.type) for field in ctype.fields)
+
+
+def _in_memory(parameter: ir.Parameter) -> ir.Type | None:
+    return parameter.attributes.get("byval") or parameter.attributes.get("byref")
+
+
+def _raw_parameter(parameter: ir.Parameter, index: int, types: SourceTypes) -> Parameter:
+    name = names.identifier(parameter.name.replace(".coerce", ""), "argument")
+    name = "argument" if parameter.name.isdigit() else name
+    if copied := parameter.attributes.get("byval"):
+        return Parameter(name, types.for_ir(copied), "memory", [index])
+    ctype = types.for_ir(parameter.type)
+    if "zeroext" in parameter.attributes and isinstance(parameter.type, ir.Int):
+        ctype = types.unsigned(parameter.type)
+    return Parameter(name, ctype, "pieces" if ir.is_aggregate(parameter.type) else "scalar", [index])
+
+
+def raw_signature(
+    parameters: list[ir.Parameter], result: ir.Type, variadic: bool, types: SourceTypes
+) -> Signature:
+    """One parameter for each of the IR's."""
+    raw = [_raw_parameter(parameter, index, types) for index, parameter in enumerate(parameters)]
+    return Signature(raw, types.for_ir(result), variadic=variadic)
+
+
+def signature_of(
+    function: ir.Function, subprogram: Node | None, types: SourceTypes, keep_abi: bool
+) -> Signature:
+    """With `keep_abi`, structs stay as the ABI passes them, for callers that know only the IR's signature."""
+    described = subprogram.node("type") if subprogram else None
+    nodes = described.nodes("types") if described else []
+    signature = _from_source(function, nodes[0], list(filter(None, nodes[1:])), types) if nodes else None
+    if signature and keep_abi:
+        ctypes = (signature.result, *(parameter.type for parameter in signature.parameters))
+        in_order = [index for parameter in signature.parameters for index in parameter.arguments]
+        if any(map(is_composite, ctypes)) or in_order != list(range(len(function.parameters))):
+            signature = None
+    return signature or raw_signature(function.parameters, function.result, function.variadic, types)
+
+
+def _source_type(node: Node | None, types: SourceTypes) -> CType:
+    ctype = unqualified(types.described(node))
+    if is_reference(node) and isinstance(ctype, PointerType) and ctype.target is not void:
+        return pointer_to(ctype.target, reference=True)
+    return ctype
+
+
+def _from_source(
+    function: ir.Function, result: Node | None, nodes: list[Node], types: SourceTypes
+) -> Signature | None:
+    given = function.parameters
+    signature = Signature([], _source_type(result, types), None, function.variadic, follows_source=True)
+    returns_in_memory = bool(given) and "sret" in given[0].attributes
+    position = int(returns_in_memory)
+    for number, node in enumerate(nodes, 1):
+        parameter = _match(_source_type(node, types), given, position, types)
+        if parameter is None:
+            return None
+        parameter.number = number
+        signature.parameters.append(parameter)
+        position += len(parameter.arguments)
+    if position != len(given):
+        return None
+
+    if returns_in_memory and isinstance(signature.result, Record) and not signature.result.is_trivial:
+        # Such an object may point into itself, so it is built where it will stay.
+        after_self = int(bool(nodes) and nodes[0].has_flag("ObjectPointer"))
+        built = Parameter("result", pointer_to(signature.result, reference=True), "scalar", [0])
+        signature.parameters.insert(after_self, built)
+        signature.result = void
+    elif returns_in_memory:
+        signature.result_argument = 0
+    elif not is_composite(signature.result) and not is_scalar_for(signature.result, function.result, types):
+        signature.result = types.for_ir(function.result)
+    return signature
+
+
+def _match(ctype: CType, given: list[ir.Parameter], start: int, types: SourceTypes) -> Parameter | None:
+    first = given[start] if start < len(given) else None
+    name = names.identifier(first.name.partition(".")[0], "argument") if first else ""
+    name = "argument" if not first or first.name.isdigit() else name
+    if first and (copied := _in_memory(first)) and copied.size == ctype.size:
+        return Parameter(name, ctype, "memory", [start])
+    if first and isinstance(ctype, Record) and not ctype.is_trivial and ".coerce" not in first.name:
+        return Parameter(name, pointer_to(ctype, reference=True), "scalar", [start])
+    if _is_empty(ctype) and not (first and ".coerce" in first.name and first.type == ir.Int(8)):
+        return Parameter("_", ctype, "pieces", [])
+    if first is None:
+        return None
+    if is_scalar_for(ctype, first.type, types):
+        return Parameter(name, ctype, "scalar", [start])
+    if not is_composite(ctype) and ".coerce" not in first.name:
+        return None
+    stem, end = first.name.partition(".coerce")[0], start + 1
+    covered = first.type.size
+    while (
+        end < len(given)
+        and covered < ctype.size
+        and given[end].name.startswith(f"{stem}.coerce{end - start}")
+    ):
+        covered += given[end].type.size
+        end += 1
+    return Parameter(name, ctype, "pieces", list(range(start, end)))

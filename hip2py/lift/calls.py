@@ -1,0 +1,111 @@
+"""Lifts calls."""
+
+from hip2py.frontend.ir import model as ir
+from hip2py.lang.types import FunctionType, function_type, void
+from hip2py.lift import abi, intrinsics, memory, places
+from hip2py.lift import expressions as build
+from hip2py.lift.abi import Parameter, Signature
+from hip2py.lift.coercion import Coercions
+from hip2py.lift.state import State, Value, as_argument, as_expression
+from hip2py.lift.syntax import ANYTHING, Assert, Call, Evaluate, Expression, Symbol, Text, Untranslatable
+
+
+def direct_callee(state: State, call: ir.Instruction) -> str | None:
+    callee = state.uncast(call.operands[0])
+    name = state.unit.unaliased(callee.name) if isinstance(callee, ir.Global) else None
+    return name if name and state.unit.is_function(name) else None
+
+
+def known_signature(state: State, call: ir.Instruction) -> Signature | None:
+    """That of the translated function which a call names, if the call agrees with it."""
+    name = direct_callee(state, call)
+    if name is None or name.startswith("llvm.") or state.unit.primitive(name) or "__assert_fail" in name:
+        return None
+    declared = state.unit.ir_function(name)
+    given = [operand.type for operand in call.operands[1:]]
+    fixed = given[: len(declared.parameters)] if declared.variadic else given
+    agrees = fixed == [parameter.type for parameter in declared.parameters] and declared.result == call.type
+    return state.unit.function(name).signature if agrees else None
+
+
+def lift_call(state: State, coercions: Coercions, call: ir.Instruction) -> Value | None:
+    name, operands = direct_callee(state, call), call.operands[1:]
+    if isinstance(assembly := call.operands[0], ir.Opaque):
+        if assembly.text or call.type != ir.VOID:
+            raise Untranslatable(assembly.description)
+        return None  # It only keeps a compiler from moving memory accesses.
+    if name and name.startswith("llvm."):
+        return _intrinsic(state, name, call)
+    if name and "__assert_fail" in name and isinstance(text := state.expression(operands[0]), Text):
+        state.statements.append(Assert(state.location, [build.FALSE], text=text.data))
+        return None
+    if name and (primitive := state.unit.primitive(name)):
+        return intrinsics.call_primitive(
+            state, primitive, name, [state.value(o) for o in operands], call.type
+        )
+
+    signature = known_signature(state, call)
+    if name and signature:
+        state.unit.note_use(name, state.location)
+        callee: Expression = Symbol(void, (), state.unit.function(name))
+    else:
+        callee, signature = _indirect(state, call)
+    arguments = [_argument(state, coercions, parameter, operands) for parameter in signature.parameters]
+    typed = len(arguments)
+    used = sum(len(p.arguments) for p in signature.parameters) + (signature.result_argument is not None)
+    arguments += [state.expression(operand) for operand in operands[used:]]
+    behaviour = state.unit.behaviour(name) if name else ANYTHING
+    result = Call(abi.as_variable_type(signature.result), (callee, *arguments), behaviour, typed)
+
+    if signature.result_argument is not None:
+        state.assign(places.place_of(state.address(operands[signature.result_argument]), result.type), result)
+    elif call.type == ir.VOID:
+        state.emit(Evaluate, result)
+    else:
+        kept = state.keep(result)
+        return coercions.result(call, kept) if abi.is_composite(kept.type) else kept
+    return None
+
+
+def _intrinsic(state: State, symbol: str, call: ir.Instruction) -> Value | None:
+    name, operands = intrinsics.base_name(symbol), call.operands[1:]
+    if name.startswith(intrinsics.IDENTITIES):
+        return state.value(operands[0])
+    if name.startswith(("memcpy", "memmove")):
+        memory.copy(state, name.partition(".")[0], *operands[:3])
+    elif name.startswith("memset"):
+        memory.fill(state, *operands[:3])
+    elif not name.startswith(intrinsics.IGNORED):
+        return intrinsics.lift(state, symbol, call)
+    return None
+
+
+def _indirect(state: State, call: ir.Instruction) -> tuple[Expression, Signature]:
+    assert isinstance(call.subject, ir.FunctionType)
+    parameters = [ir.Parameter(type, "", {}) for type in call.subject.parameters]
+    signature = abi.raw_signature(parameters, call.type, call.subject.variadic, state.types)
+    if call.indices or signature.variadic:
+        raise Untranslatable("an indirect call with variable arguments, or with a struct on the stack")
+    callee = as_expression(state.value(call.operands[0]))
+    raw = function_type([parameter.type for parameter in signature.parameters], signature.result)
+    declared = callee.type
+    if not isinstance(declared, FunctionType) or len(declared.parameters) != len(raw.parameters):
+        return build.convert(raw, callee), signature
+    pairs = zip((declared.result, *declared.parameters), (raw.result, *raw.parameters), strict=True)
+    if not all(ours is theirs or places.is_same_kind(ours, theirs) for ours, theirs in pairs):
+        return build.convert(raw, callee), signature
+    signature.result = declared.result
+    for parameter, ctype in zip(signature.parameters, declared.parameters, strict=True):
+        parameter.type = ctype
+    return callee, signature
+
+
+def _argument(
+    state: State, coercions: Coercions, parameter: Parameter, operands: list[ir.Value]
+) -> Expression:
+    given = [operands[index] for index in parameter.arguments]
+    if parameter.passing == "scalar":
+        return as_argument(state.value(given[0]), parameter.type)
+    if parameter.passing == "memory":
+        return state.keep(places.place_of(state.address(given[0]), parameter.type))
+    return coercions.join(given, parameter.type) if given else build.zero(parameter.type)

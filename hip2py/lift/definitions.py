@@ -1,0 +1,151 @@
+"""The module-level things that a translation defines. They get their final names when it is assembled."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from hip2py.errors import Location
+from hip2py.lang.types import CType, IntType, PointerType, function_type, pointer_to
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from hip2py.lift.abi import Signature
+    from hip2py.lift.syntax import Expression, Statement, Variable
+
+
+class Definition:
+    def __init__(self, names: list[str], location: Location | None, is_library: bool) -> None:
+        self.names = names  # the shortest first; a longer one is used to tell it from others
+        self.name = names[0]
+        self.location = location
+        self.is_library = is_library
+
+
+@dataclass(eq=False)
+class Field:
+    name: str
+    type: CType
+    bit_offset: int
+    bit_width: int | None = None
+    line: int = 0
+
+    @property
+    def offset(self) -> int:
+        return self.bit_offset // 8
+
+    @property
+    def end_bit(self) -> int:
+        return self.bit_offset + (self.type.size * 8 if self.bit_width is None else self.bit_width)
+
+
+class Layout(NamedTuple):
+    base: Record | None
+    fields: list[Field]
+
+
+class Record(Definition, CType):
+    """A struct or union. Its fields are read on first use, since they may point back to it."""
+
+    def __init__(
+        self,
+        names: list[str],
+        location: Location | None,
+        is_library: bool,
+        size: int,
+        read_layout: Callable[[], Layout],
+    ) -> None:
+        super().__init__(names, location, is_library)
+        self._size = size
+        self._read_layout = read_layout
+        self.declared_align = 0
+        self.is_union = False
+        self.is_trivial = True  # It may be copied as bytes, so the ABI passes it by value.
+        self.is_anonymous = False
+        self.is_plain = True  # Its fields describe all that it holds.
+        self.methods: list[Function] = []
+
+    @cached_property
+    def layout(self) -> Layout:
+        return self._read_layout()
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        """The inherited fields too."""
+        return [*(self.layout.base.fields if self.layout.base else []), *self.layout.fields]
+
+    @property
+    def size(self) -> int:
+        return self._size
+
+    @cached_property
+    def natural_align(self) -> int:
+        return max((member.type.align for member in self.fields), default=1)
+
+    @cached_property
+    def align(self) -> int:
+        """Debug information does not say that a struct is packed, but its layout shows it."""
+        align = self.natural_align
+        plain = [member for member in self.fields if member.bit_width is None]
+        while self.size % align or any(member.offset % min(align, member.type.align) for member in plain):
+            align //= 2
+        return max(align, self.declared_align)
+
+    @cached_property
+    def has_overlap(self) -> bool:
+        ordered = sorted(self.fields, key=lambda member: member.bit_offset)
+        return any(a.end_bit > b.bit_offset for a, b in zip(ordered, ordered[1:], strict=False))
+
+    def derives_from(self, other: CType) -> bool:
+        return self is other or (self.layout.base is not None and self.layout.base.derives_from(other))
+
+
+class Enumeration(Definition, IntType):
+    def __init__(self, names: list[str], location: Location | None, is_library: bool, base: IntType) -> None:
+        IntType.__init__(self, names[0], base.bits, base.signed)
+        super().__init__(names, location, is_library)
+        self.base = base
+        self.members: dict[str, int] = {}
+
+
+class Constant(Definition):
+    """A macro or constant of the source, as a Python number."""
+
+    def __init__(self, name: str, location: Location, value: int | float) -> None:
+        super().__init__([name], location, is_library=False)
+        self.value = value
+
+
+class GlobalVariable(Definition):
+    symbol: str
+    type: CType
+    maker: str  # the function of hip2py.lang that declares it
+    align: int = 0
+    initializer: Expression | None = None
+    is_local: bool = False  # A function declares it.
+
+
+@dataclass
+class Body:
+    parameters: list[Variable]
+    statements: list[Statement]
+    options: dict[str, object] = field(default_factory=dict)  # for the decorator
+
+
+class Function(Definition):
+    symbol: str
+    signature: Signature
+    decorator: str
+    owner: Record | None = None
+    operator: str = ""  # the Python operator that it overloads, such as `+`
+    body: Body | None = None  # None for a declaration
+
+    @property
+    def pointer_type(self) -> CType:
+        result, *parameters = (
+            pointer_to(ctype.target) if isinstance(ctype, PointerType) else ctype
+            for ctype in (self.signature.result, *(parameter.type for parameter in self.signature.parameters))
+        )
+        return function_type(parameters, result)

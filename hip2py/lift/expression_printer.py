@@ -1,0 +1,475 @@
+"""Writes expressions and types as Python, leaving out the conversions that the language implies."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hip2py.lang.types import (
+    AddressType,
+    ArrayType,
+    CType,
+    FloatType,
+    FunctionType,
+    IntType,
+    NumberType,
+    PointerType,
+    VolatileType,
+    boolean,
+    unqualified,
+    void,
+)
+from hip2py.lift import expressions as build
+from hip2py.lift.abi import is_composite, is_ref
+from hip2py.lift.definitions import Constant, Definition, Enumeration, Function, Record
+from hip2py.lift.syntax import (
+    AddressOf,
+    Binary,
+    Bitcast,
+    Builtin,
+    Call,
+    Compare,
+    Conditional,
+    Construct,
+    Convert,
+    Element,
+    Expression,
+    Literal,
+    Logical,
+    Member,
+    Name,
+    Reference,
+    Symbol,
+    Text,
+    Unary,
+    Variable,
+    is_place,
+)
+from hip2py.lower.typer import values as typer
+
+CHOICE, OR, AND, NOT, COMPARISON, UNARY, ATOM = 0, 1, 2, 3, 4, 11, 12
+_LEVELS = {"|": 5, "^": 6, "&": 7, "<<": 8, ">>": 8, "+": 9, "-": 9, "*": 10, "/": 10, "//": 10, "%": 10}
+_BITWISE = ("&", "|", "^")
+
+
+class Code(NamedTuple):
+    text: str
+    level: int = ATOM
+
+    def at(self, level: int) -> str:
+        return self.text if self.level >= level else f"({self.text})"
+
+
+def quoted(data: bytes | str) -> str:
+    """A literal in which no character can end the string or the line."""
+    try:
+        written = repr(data.decode() if isinstance(data, bytes) else data)
+    except UnicodeDecodeError:
+        written = repr(data)
+    prefix, quote, inside = written[: written[0] == "b"], written[-1], written[1 + (written[0] == "b") : -1]
+    return written if quote == '"' or '"' in inside else f'{prefix}"{inside}"'
+
+
+def _member_name(value: Literal) -> str | None:
+    members = value.type.members if isinstance(value.type, Enumeration) else {}
+    return next((name for name, number in members.items() if number == value.value), None)
+
+
+def is_weak(value: Expression) -> bool:
+    """Whether it takes its neighbour's type."""
+    if isinstance(value, Conditional):
+        return all(map(is_weak, value.operands[1:]))
+    is_number = isinstance(value.type, NumberType) and value.type is not boolean
+    return isinstance(value, Literal) and is_number and _member_name(value) is None
+
+
+def _stands_alone(value: Expression) -> bool:
+    """Whether a weak value has its own type even with no neighbour."""
+    if not isinstance(value, Literal):
+        return all(map(_stands_alone, value.operands[1:]))
+    number = value.constant.value if isinstance(value.constant, Constant) else value.value
+    return typer.type_of(typer.Literal(number)) is build.plain(value.type)
+
+
+def _is_implied(source: CType, target: CType) -> bool:
+    if isinstance(source, NumberType):
+        return isinstance(target, NumberType)
+    if not isinstance(source, PointerType) or not isinstance(target, PointerType):
+        return isinstance(source, AddressType) and target in (boolean, build.VOID_POINTER)
+    old, new = unqualified(source.target), unqualified(target.target)
+    return new in (void, old) or (isinstance(old, Record) and old.derives_from(new))
+
+
+def without_implied(value: Expression) -> Expression:
+    return (
+        value.operands[0]
+        if isinstance(value, Convert) and _is_implied(value.operands[0].type, value.type)
+        else value
+    )
+
+
+def returns_place(value: Expression) -> bool:
+    """Whether it is a call whose result is a `Ref`, which in Python stands for the object itself."""
+    callee = value.operands[0] if isinstance(value, Call) else None
+    function = callee.definition if isinstance(callee, Symbol) else None
+    return isinstance(function, Function) and is_ref(function.signature.result)
+
+
+def _is_first_element(value: Expression) -> bool:
+    place = value.operands[0] if isinstance(value, AddressOf) else None
+    return isinstance(place, Element) and build.is_literal(place.operands[1], 0)
+
+
+class ExpressionPrinter:
+    def __init__(self, names: dict[Variable | Definition, str]) -> None:
+        self.names = names  # of the function's own variables
+        self.definitions: dict[Definition, None] = {}  # those that the text mentions, in order
+        self.builtins: set[str] = set()
+
+    def builtin(self, name: str) -> str:
+        self.builtins.add(name.partition(".")[0])
+        return name
+
+    def defined(self, definition: Definition) -> str:
+        self.definitions[definition] = None
+        if isinstance(definition, Function) and definition.owner:
+            return f"{self.defined(definition.owner)}.{definition.name}"
+        return self.names.get(definition, definition.name)
+
+    def type(self, ctype: CType) -> str:
+        match ctype:
+            case Definition():
+                return self.defined(ctype)
+            case PointerType():
+                return f"{self.builtin('Ref' if ctype.reference else 'Ptr')}[{self.type(ctype.target)}]"
+            case VolatileType():
+                return f"{self.builtin('Volatile')}[{self.type(ctype.target)}]"
+            case ArrayType():
+                return f"{self.builtin('Array')}[{self.shape(ctype)}]"
+            case FunctionType():
+                parameters = ", ".join(map(self.type, ctype.parameters))
+                return f"{self.builtin('Func')}[[{parameters}], {self.type(ctype.result)}]"
+        return self.builtin(ctype.name)
+
+    def shape(self, ctype: CType) -> str:
+        lengths = []
+        while isinstance(ctype, ArrayType):
+            lengths.append(str(ctype.length))
+            ctype = ctype.element
+        return ", ".join([self.type(ctype), *lengths])
+
+    def number(self, value: int | float, ctype: CType | None = None, in_hex: bool = False) -> Code:
+        if isinstance(value, int):
+            is_round = value >= 1 << 16 and (value % (1 << 12) in (0, 4095)) and value % 1000
+            text = f"{value:#x}" if is_round or (in_hex and value >= 255) else str(value)
+        elif not math.isfinite(value):
+            text = "-" * (value < 0) + self.builtin("nan" if value != value else "inf")
+        else:
+            shorter = (float(f"{value:.{digits}g}") for digits in range(1, 10))
+            fits = (
+                short for short in shorter if isinstance(ctype, FloatType) and ctype.convert(short) == value
+            )
+            text = repr(next(fits, value))
+        return Code(text, UNARY if text.startswith("-") else ATOM)
+
+    def exact(self, value: Expression) -> Code:
+        """Text that has the value's type wherever it stands."""
+        is_address = isinstance(value, Literal) and isinstance(value.type, AddressType)
+        if (is_weak(value) and not _stands_alone(value)) or is_address:
+            return self._cast(value)
+        if isinstance(value, Construct) and isinstance(value.type, ArrayType):
+            return self._cast(value)
+        return self.bare(value)
+
+    def _cast(self, value: Expression) -> Code:
+        inside = (
+            str(value.value)
+            if isinstance(value, Literal) and isinstance(value.type, AddressType) and value.value
+            else None
+        )
+        return Code(f"{self.type(value.type)}({inside or self.bare(value).text})")
+
+    def typed(self, value: Expression) -> Code:
+        """Text that does not take its neighbour's type."""
+        return self._cast(value) if is_weak(value) else self.exact(value)
+
+    def loose(self, value: Expression) -> Code:
+        """Text for a place where it is converted to the value's type."""
+        inner = without_implied(value)
+        return self.bare(value) if inner is value else self.exact(inner)
+
+    def test(self, value: Expression) -> Code:
+        return self.exact(value.operands[0]) if isinstance(value, Convert) else self.exact(value)
+
+    def bare(self, value: Expression, in_hex: bool = False) -> Code:
+        operands = value.operands
+        match value:
+            case Literal():
+                return self._literal(value, in_hex)
+            case Text():
+                return Code(quoted(value.data))
+            case Name():
+                return Code(self.names.get(value.variable, value.variable.name))
+            case Symbol():
+                return Code(self.defined(value.definition))
+            case Builtin():
+                return Code(self.builtin(value.name))
+            case Element():
+                return self._element(*operands)
+            case Member():
+                return Code(f"{self._owner(operands[0])}.{value.field.name}")
+            case AddressOf():
+                return self._address(operands[0])
+            case Reference():
+                return self.exact(self._referred(operands[0]))
+            case Convert() if build.plain(value.type) is build.plain(operands[0].type):
+                return self.typed(operands[0])
+            case Convert():
+                return Code(f"{self.type(value.type)}({self.exact(operands[0]).text})")
+            case Bitcast():
+                return Code(
+                    f"{self.builtin('bitcast')}({self.type(value.type)}, {self.exact(operands[0]).text})"
+                )
+            case Unary(operator="not"):
+                return Code(f"not {self.test(operands[0]).at(COMPARISON + 1)}", NOT)
+            case Unary():
+                return Code(value.operator + self.typed(operands[0]).at(ATOM), UNARY)
+            case Binary():
+                return self._binary(value)
+            case Compare():
+                return self._compare(value)
+            case Logical():
+                level = OR if value.operator == "or" else AND
+                return Code(f" {value.operator} ".join(self.test(part).at(NOT) for part in operands), level)
+            case Conditional():
+                yes, no = map(self.bare, operands[1:]) if is_weak(value) else self.pair(operands[1], operands[2])
+                return Code(f"{yes.at(OR)} if {self.test(operands[0]).at(OR)} else {no.text}", CHOICE)
+            case Call() if returns_place(value):
+                return Code(f"{self.builtin('addr')}({self.call(value).text})")
+            case Call():
+                return self.call(value)
+            case Construct():
+                return self._construct(value)
+        raise AssertionError(f"cannot print {type(value).__name__}")
+
+    def _literal(self, value: Literal, in_hex: bool) -> Code:
+        if isinstance(value.type, AddressType):
+            return self._cast(value) if value.value else Code("None")
+        if value.type is boolean:
+            return Code(str(bool(value.value)))
+        if member := _member_name(value):
+            return self.enumerator(value.type, member)
+        if isinstance(value.constant, Constant):
+            return Code(self.defined(value.constant))
+        if value.constant:
+            return Code(f"{self.builtin('sizeof')}({self.type(value.constant)})")
+        return self.number(value.value, value.type, in_hex)
+
+    def enumerator(self, enumeration: CType, member: str) -> Code:
+        return Code(f"{self.type(enumeration)}.{member}")
+
+    def _referred(self, pointer: Expression) -> Expression:
+        inner = without_implied(pointer)
+        is_derived = isinstance(inner.type, PointerType) and isinstance(inner.type.target, Record)
+        return build.dereference(inner if is_derived else pointer)
+
+    def _owner(self, record: Expression) -> str:
+        """`p[0].field` is `p.field`."""
+        if isinstance(record, Element) and build.is_literal(record.operands[1], 0):
+            if isinstance(record.operands[0].type, PointerType) and not returns_place(record.operands[0]):
+                record = record.operands[0]
+        return self.exact(record).at(ATOM)
+
+    def _element(self, base: Expression, index: Expression) -> Code:
+        if isinstance(base, Call) and returns_place(base) and build.is_literal(index, 0):
+            return self.call(base)
+        return Code(f"{self.exact(base).at(ATOM)}[{self._index(index).text}]")
+
+    def _index(self, index: Expression) -> Code:
+        return self.bare(index) if isinstance(index, Literal) and not index.constant else self.exact(index)
+
+    def _address(self, place: Expression) -> Code:
+        if not isinstance(place, Element):
+            return Code(f"{self.builtin('addr')}({self.exact(place).text})")
+        base, index = place.operands
+        if build.is_literal(index, 0):
+            return self.exact(base)
+        sign = "+"
+        if isinstance(index, Literal) and index.value < 0:
+            sign, index = "-", build.literal(-index.value, index.type)
+        elif isinstance(index, Unary) and index.operator == "-" and index.type.size == 8:
+            sign, index = "-", build.narrowed(index.operands[0])
+        return Code(f"{self.exact(base).at(9)} {sign} {self._index(index).at(10)}", 9)
+
+    def pair(self, left: Expression, right: Expression, in_hex: bool = False) -> tuple[Code, Code]:
+        """Two operands of one type."""
+        if is_weak(right):
+            return self.typed(left), self.bare(right, in_hex)
+        if is_weak(left):
+            return self.bare(left, in_hex), self.exact(right)
+        ctype = build.plain(left.type)
+        if not isinstance(ctype, NumberType):
+            return self._as_value(left), self._as_value(right)
+        for first, second in (
+            (without_implied(left), without_implied(right)),
+            (left, without_implied(right)),
+            (without_implied(left), right),
+        ):
+            if (
+                not is_weak(first)
+                and not is_weak(second)
+                and isinstance(first.type, NumberType)
+                and isinstance(second.type, NumberType)
+            ):
+                if typer.common_type(build.plain(first.type), build.plain(second.type)) is ctype:
+                    return self.exact(first), self.exact(second)
+        return self.exact(left), self.exact(right)
+
+    def _as_value(self, value: Expression) -> Code:
+        """An array is not taken for a pointer where it could be taken for a value."""
+        if _is_first_element(value):
+            return Code(f"{self.builtin('addr')}({self.exact(value.operands[0]).text})")
+        return self.exact(value)
+
+    def _binary(self, value: Binary) -> Code:
+        operator, (first, second) = value.operator, value.operands
+        if operator == "offset":
+            return Code(f"{self.exact(first).text}.offset({self.exact(second).text})")
+        if operator in ("<<", ">>"):
+            agrees = build.plain(second.type) is build.plain(first.type) and not is_weak(second)
+            left = self.bare(first) if is_weak(first) and agrees else self.typed(first)
+            right = self.bare(second) if is_weak(second) else self.exact(second)
+        elif operator in ("cdiv", "cmod"):
+            return Code(f"{self.builtin(operator)}({', '.join(self._untyped_arguments(value.operands))})")
+        else:
+            left, right = self.pair(first, second, operator in _BITWISE)
+        level = _LEVELS[operator]
+        # Few readers know how shifts and bitwise operators rank against the others.
+        clear = UNARY if level < 9 else level
+        same = isinstance(first, Binary) and first.operator == operator
+        return Code(
+            f"{left.at(level if same else clear)} {operator} {right.at(max(clear, level + 1))}", level
+        )
+
+    def _compare(self, value: Compare) -> Code:
+        first, second = value.operands
+        if not isinstance(first.type, AddressType):
+            left, right = self.pair(first, second)
+        elif build.is_literal(second, 0) and value.operator in ("==", "!="):
+            word = "is" if value.operator == "==" else "is not"
+            return Code(f"{self._as_value(first).at(COMPARISON + 1)} {word} None", COMPARISON)
+        else:
+            bare = [
+                side.operands[0]
+                if isinstance(side, Convert) and isinstance(side.operands[0].type, AddressType)
+                else side
+                for side in value.operands
+            ]
+            left, right = map(self._as_value, bare)
+        return Code(f"{left.at(9)} {value.operator} {right.at(9)}", COMPARISON)
+
+    def _construct(self, value: Construct) -> Code:
+        items = [self.loose(item).text for item in value.operands]
+        if not isinstance(value.type, Record):
+            return Code(f"[{', '.join(items)}]")
+        if list(value.fields) != value.type.fields[: len(items)] or len(items) > 4:
+            items = [f"{field.name}={item}" for field, item in zip(value.fields, items, strict=True)]
+        return Code(f"{self.type(value.type)}({', '.join(items)})")
+
+    def _untyped_arguments(self, arguments: Sequence[Expression]) -> list[str]:
+        """Arguments whose types decide that of the call."""
+        known = {build.plain(argument.type) for argument in arguments if not is_weak(argument)}
+        known |= {ctype.target for ctype in known if isinstance(ctype, PointerType)}
+        return [(self.bare(a) if is_weak(a) and a.type in known else self.exact(a)).text for a in arguments]
+
+    def _arguments(self, call: Call, skip: int = 0) -> list[str]:
+        typed, rest = (
+            call.operands[1 + skip : 1 + call.typed_arguments],
+            call.operands[1 + call.typed_arguments :],
+        )
+        if call.typed_arguments:
+            return [self.loose(a).text for a in typed] + [self.exact(_before_promotion(a)).text for a in rest]
+        return self._untyped_arguments(rest)
+
+    def _receiver(self, call: Call) -> Expression | None:
+        """The object on which looking a method up finds the one that is called."""
+        callee = call.operands[0]
+        method = callee.definition if isinstance(callee, Symbol) else None
+        if not isinstance(method, Function) or not method.owner:
+            return None
+        receiver = build.dereference(without_implied(call.operands[1]))
+        record = receiver.type if isinstance(receiver.type, Record) else None
+        while record and record is not method.owner:
+            if method.name in [other.name for other in record.methods] + [f.name for f in record.layout.fields]:
+                return None
+            record = record.layout.base
+        return receiver if record else None
+
+    def _overload(self, call: Call) -> str:
+        """The operator that may stand for a call."""
+        callee = call.operands[0]
+        method = callee.definition if isinstance(callee, Symbol) else None
+        if not isinstance(method, Function) or not method.name.startswith("__") or not self._receiver(call):
+            return ""
+        for argument in call.operands[2:] if method.operator != "()" else ():
+            if isinstance(argument, Reference) and not is_composite(
+                (referred := self._referred(argument.operands[0])).type
+            ):
+                if is_place(referred):
+                    return ""  # An operator would be given a copy of the number.
+        return method.operator
+
+    def _call_operator(self, call: Call, operator: str) -> Code:
+        receiver = self._receiver(call)
+        assert receiver and isinstance(call.operands[0], Symbol)
+        self.defined(call.operands[0].definition)
+        left = self.exact(receiver)
+        if operator in ("()", "[]"):
+            return Code(f"{left.at(ATOM)}{operator[0]}{', '.join(self._arguments(call, 1))}{operator[1]}")
+        if len(call.operands) == 2:
+            return Code(operator + left.at(ATOM), UNARY)
+        level = _LEVELS.get(operator, COMPARISON)
+        right = self.loose(call.operands[2]).at(level + 1)
+        return Code(f"{left.at(level + (level == COMPARISON))} {operator} {right}", level)
+
+    def target(self, place: Expression) -> str:
+        """Python cannot assign to a call, even one that stands for a place."""
+        text, level = self.exact(place)
+        return f"{self.builtin('addr')}({text})[0]" if text.endswith(")") or level < ATOM else text
+
+    def for_effect(self, value: Expression) -> Code:
+        """An expression whose result is not used, which may be a statement such as `a += b`."""
+        if not isinstance(value, Call):
+            return self.exact(value)
+        operator, receiver, callee = self._overload(value), self._receiver(value), value.operands[0]
+        if operator.endswith("=") and operator[:-1] in _LEVELS and receiver and is_place(receiver):
+            self.exact(callee)
+            return Code(f"{self.target(receiver)} {operator} {self.loose(value.operands[2]).text}")
+        return Code(self.call(value).text)
+
+    def call(self, call: Call) -> Code:
+        callee, operator = call.operands[0], self._overload(call)
+        if operator in ("()", "[]", "~", "==", "!=", "<", "<=", ">", ">=", *_LEVELS):
+            return self._call_operator(call, operator)
+        if (receiver := self._receiver(call)) and isinstance(callee, Symbol):
+            self.defined(callee.definition)
+            return Code(
+                f"{self._owner(receiver)}.{callee.definition.name}({', '.join(self._arguments(call, 1))})"
+            )
+        return Code(f"{self.exact(callee).at(ATOM)}({', '.join(self._arguments(call))})")
+
+    def initial(self, value: Expression) -> tuple[str, Code]:
+        """The annotation, if one is needed, and the value of a variable's first assignment."""
+        is_list = isinstance(value, Construct) and isinstance(value.type, ArrayType)
+        is_null = isinstance(value, Literal) and isinstance(value.type, AddressType)
+        if is_list or is_null or isinstance(value, Symbol) or _is_first_element(value):
+            return f": {self.type(value.type)}", self.bare(value)
+        return "", self.exact(value)
+
+
+def _before_promotion(value: Expression) -> Expression:
+    """A variadic function's arguments are promoted anyway."""
+    inner = value.operands[0] if isinstance(value, Convert) else value
+    if isinstance(value.type, FloatType) and isinstance(inner.type, FloatType) and value.type.bits == 64:
+        return inner
+    is_small = isinstance(inner.type, IntType) and inner.type.bits < 32
+    return inner if is_small and isinstance(value.type, IntType) and value.type.bits == 32 else value

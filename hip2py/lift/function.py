@@ -1,0 +1,356 @@
+"""Lifts one function: its variables and parameters, then each block, then its control flow."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hip2py.frontend.ir import model as ir
+from hip2py.frontend.ir.debug import Node as DebugNode
+from hip2py.lang.types import CType, boolean, unqualified, void
+from hip2py.lift import abi, arithmetic, calls, names
+from hip2py.lift import expressions as build
+from hip2py.lift.coercion import Coercions
+from hip2py.lift.counted_loops import use_ranges
+from hip2py.lift.definitions import Body, Function, Record
+from hip2py.lift.graph import Node, reachable
+from hip2py.lift.operations import OPERATIONS
+from hip2py.lift.places import Address, size_of
+from hip2py.lift.reduction import reduce_graph
+from hip2py.lift.state import State, Value, as_argument, as_expression, converted
+from hip2py.lift.structure import structure
+from hip2py.lift.syntax import (
+    Assert,
+    Assign,
+    Convert,
+    Declare,
+    Evaluate,
+    Expression,
+    If,
+    Literal,
+    Match,
+    Name,
+    Return,
+    Statement,
+    Stop,
+    Untranslatable,
+    Variable,
+)
+
+if TYPE_CHECKING:
+    from hip2py.lift.unit import Unit
+
+
+def _flattened(value: Value) -> list[Expression | Address]:
+    return [leaf for part in value for leaf in _flattened(part)] if isinstance(value, list) else [value]
+
+
+class FunctionLifter:
+    def __init__(self, unit: Unit, function: Function, blocks: list[ir.Block]) -> None:
+        self.unit = unit
+        self.function = function
+        self.blocks = blocks
+        self.state = State(unit, blocks, function.is_library)
+        self.state.compute = self.compute
+        self.state.location = function.location
+        self.coercions = Coercions(self.state)
+        self.nodes = {block.label: Node(block.label, index) for index, block in enumerate(blocks)}
+        self._declared: dict[ir.Instruction, Variable] = {}
+        self._constant: dict[Variable, str] = {}
+        self._result: Name | None = None  # what the ABI would return through a hidden pointer
+
+    def lift(self) -> Body:
+        state = self.state
+        for block in self.blocks:
+            node = self.nodes[block.label]
+            node.retarget([self.nodes[label] for label in self.targets_of(block.instructions[-1])])
+            for target in node.targets:
+                if target.index <= node.index and not state.is_library:
+                    target.extent = node.index
+        entry = Node("start", -1)
+        entry.retarget([self.nodes[self.blocks[0].label]])
+        state.statements = entry.statements
+        parameters = self._bind_parameters()
+        self._bind_variables()
+        if not state.is_library:
+            self._plan()
+        order = reachable(entry)[1:]
+        for node in order:
+            state.statements = node.statements
+            for instruction in self.blocks[node.index].instructions:
+                self._lift_instruction(instruction, node)
+        for node in order:
+            self._assign_phis(node)
+        statements = self.structured(entry)
+        if statements and isinstance(statements[-1], Return) and not statements[-1].values:
+            statements.pop()
+        return Body(parameters, statements, self._float_options())
+
+    def targets_of(self, terminator: ir.Instruction) -> tuple[str, ...]:
+        return terminator.labels[:1] if terminator.opcode == "invoke" else terminator.labels
+
+    def structured(self, entry: Node) -> list[Statement]:
+        reduce_graph(entry)
+        statements = structure(entry)
+        use_ranges(statements)
+        return statements
+
+    def _float_options(self) -> dict[str, object]:
+        fusable = [i.flags for i in self.state.instructions if i.opcode in ("fadd", "fsub", "fmul")]
+        if fusable and all("fast" in flags for flags in fusable):
+            return {"fast_math": True}
+        return {} if all(flags & {"contract", "fast"} for flags in fusable) else {"contract": False}
+
+    # Variables
+
+    def _declarations(self) -> list[tuple[ir.Instruction, DebugNode]]:
+        declarations = (
+            instruction for instruction in self.state.instructions if instruction.opcode == "declare"
+        )
+        return [
+            (instruction, self.unit.module.debug.node(instruction.indices[0])) for instruction in declarations
+        ]
+
+    def _bind_parameters(self) -> list[Variable]:
+        state, signature = self.state, self.function.signature
+        given = self.unit.ir_function(self.function.symbol, simplified=True).parameters
+        declared = {
+            node.integer("arg"): (at, node) for at, node in self._declarations() if node.integer("arg")
+        }
+        is_declared = signature.follows_source and all(
+            p.number in declared for p in signature.parameters if p.number
+        )
+        if is_declared and declared:
+            # clang's prologue only moves the arguments into the variables that now are the parameters.
+            prologue = state.instructions[: state.instructions.index(declared[max(declared)][0])]
+            state.skipped.update(i for i in prologue if i.location is None)
+        if signature.result_argument is not None:
+            self._result = build.name(Variable("result", signature.result))
+            state.values[given[signature.result_argument].name] = Address(self._result)
+            state.statements.append(Declare(None, variable=self._result.variable))
+
+        variables = []
+        for parameter in signature.parameters:
+            variable = Variable(parameter.name, abi.as_variable_type(parameter.type), temporary=False)
+            variables.append(variable)
+            arguments = [given[index] for index in parameter.arguments]
+            value = build.name(variable)
+            if is_declared and parameter.number:
+                self._bind_declared(variable, *declared[parameter.number], parameter)
+            elif parameter.passing == "pieces" and arguments:
+                pieces = self.coercions.split(value, [argument.type for argument in arguments])
+                state.values.update(zip((argument.name for argument in arguments), pieces, strict=True))
+            elif arguments:
+                state.values[arguments[0].name] = Address(value) if parameter.passing == "memory" else value
+        if self.function.owner:
+            variables[0].name = "self"
+        return variables
+
+    def _bind_declared(
+        self, variable: Variable, declare: ir.Instruction, node: DebugNode, parameter: abi.Parameter
+    ) -> None:
+        state = self.state
+        variable.name = names.identifier(node.name, "_")
+        home = state.uncast(declare.operands[0])
+        assert isinstance(home, ir.Local)
+        alloca = state.producer(home, "alloca")
+        is_pointer_itself = parameter.passing == "scalar" and (
+            alloca is None or "DW_OP_deref" in declare.flags
+        )
+        if is_pointer_itself:  # An object that cannot be copied as bytes stays where the caller built it.
+            given = self.unit.ir_function(self.function.symbol).parameters[parameter.arguments[0]]
+            state.values[given.name] = build.name(variable)
+            return
+        state.values[home.name] = Address(build.name(variable))
+        if all(user.opcode == "load" or user in state.skipped for user in state.users[home.name]):
+            state.fixed.add(variable)
+
+    def _bind_variables(self) -> None:
+        state = self.state
+        for declare, node in self._declarations():
+            home = state.uncast(declare.operands[0])
+            alloca = state.producer(home, "alloca")
+            if alloca is None or alloca.name == "result.ptr":
+                if self._result and not node.integer("arg"):
+                    self._result.variable.name = names.identifier(node.name)
+                continue
+            if alloca.name in state.values or alloca.operands or "DW_OP_deref" in declare.flags:
+                continue
+            ctype = unqualified(state.types.described(node.node("type")))
+            if size_of(ctype) != alloca.subject.size:
+                ctype = state.types.for_ir(alloca.subject)
+            state.types.learn(alloca.subject, ctype)
+            scopes = tuple(scope.number for scope in node.scopes())
+            variable = Variable(
+                names.identifier(node.name), ctype, False, False, scopes, node.integer("align") // 8
+            )
+            state.values[alloca.name] = Address(build.name(variable))
+            self._declared[declare] = variable
+            if (qualified := node.node("type")) and qualified.tag == "const_type":
+                self._constant[variable] = node.name
+            if isinstance(ctype, Record) and ctype.names[0] == "Lambda" and ctype.is_anonymous:
+                ctype.is_anonymous, ctype.names = False, [names.joined(variable.name, "lambda")]
+
+    def _plan(self) -> None:
+        signature = self.function.signature
+        if signature.result is not void:
+            self.state.hints["retval"] = abi.as_variable_type(signature.result)
+        for instruction in self.state.instructions:
+            if instruction.opcode in ("call", "invoke") and (
+                known := calls.known_signature(self.state, instruction)
+            ):
+                self.coercions.plan_call(instruction, known)
+            elif instruction.opcode == "ret" and abi.is_composite(signature.result):
+                self.coercions.plan_load(instruction.operands, signature.result)
+
+    # Instructions
+
+    def _lift_instruction(self, instruction: ir.Instruction, node: Node) -> None:
+        state = self.state
+        if instruction.location is not None:
+            described = self.unit.module.debug.node(instruction.location)
+            if described.location.line:
+                state.location = described.location
+                state.scopes = tuple(scope.number for scope in described.scopes()) if state.constants else ()
+        try:
+            if self.coercions.transfer(instruction) or instruction in state.skipped:
+                return
+            if instruction is self.blocks[node.index].instructions[-1]:
+                self.terminate(instruction, node)
+            elif instruction.opcode == "phi":
+                state.values[instruction.name] = self._phi(instruction)
+            elif (value := self.compute(instruction)) is not None:
+                state.values.setdefault(instruction.name, value)
+        except Untranslatable as problem:
+            state.emit(Evaluate, build.action("unsupported", build.text(str(problem).encode())))
+            if instruction is self.blocks[node.index].instructions[-1]:
+                state.emit(Stop)
+                node.retarget([])
+
+    def compute(self, instruction: ir.Instruction) -> Value | None:
+        state = self.state
+        match instruction.opcode:
+            case "call" | "invoke":
+                return calls.lift_call(state, self.coercions, instruction)
+            case "declare":
+                if variable := self._declared.get(instruction):
+                    state.statements.append(Declare(state.location, variable=variable))
+            case "alloca":
+                if instruction.operands and not isinstance(instruction.operands[0], ir.Number):
+                    raise Untranslatable("an array whose size is not a constant")
+            case "addrspacecast" if instruction.name:
+                pass  # Its users look through it.
+            case opcode if opcode in OPERATIONS:
+                value = OPERATIONS[opcode](state, instruction)
+                if opcode == "store" and self._constant:
+                    self._note_constant(state.statements[-1])
+                return value
+            case opcode:
+                raise Untranslatable(f"the instruction {opcode}")
+        return None
+
+    def _note_constant(self, statement: Statement) -> None:
+        if isinstance(statement, Assign) and statement.variable in self._constant:
+            if statement.variable and isinstance(statement.value, Literal):
+                self.state.constants[self._constant[statement.variable]] = (
+                    statement.variable,
+                    statement.value.value,
+                )
+
+    def _phi(self, phi: ir.Instruction) -> Value:
+        state = self.state
+
+        def variables(type: ir.Type, samples: list[Value]) -> Value:
+            if ir.is_aggregate(type):
+                parts = enumerate(ir.parts_of(type))
+                return [
+                    variables(part, [s[n] for s in samples if isinstance(s, list)]) for n, (_, part) in parts
+                ]
+            known = [value for sample in samples if not isinstance(value := as_expression(sample), Literal)]
+            ctype: CType = (
+                arithmetic.shared_type(known[0], known[-1]) if known else arithmetic.scalar_type(type)
+            )
+            return build.name(Variable("v", ctype))
+
+        def is_ready(operand: ir.Value) -> bool:
+            operand = state.uncast(operand)
+            return not isinstance(operand, ir.Local) or operand.name in state.values
+
+        return variables(phi.type, [state.value(operand) for operand in phi.operands if is_ready(operand)])
+
+    def _assign_phis(self, node: Node) -> None:
+        """Each edge gets a block that assigns the phis; equal ones are shared, as `a && b && c` needs."""
+        state = self.state
+        phis = [
+            i for i in self.blocks[node.index].instructions if i.opcode == "phi" and i.name in state.values
+        ]
+        incoming = [dict(zip(phi.labels, phi.operands, strict=True)) for phi in phis]
+        edges: dict[str, Node] = {}
+        for source in dict.fromkeys(node.sources if phis else []):
+            operands = [values[source.label] for values in incoming]
+            key = repr(operands) if not state.is_library else source.label
+            if key not in edges:
+                edges[key] = Node("edge", source.index)
+                edges[key].retarget([node])
+                state.statements = edges[key].statements
+                state.location = source.statements[-1].location if source.statements else None
+                targets = [as_expression(leaf) for phi in phis for leaf in _flattened(state.values[phi.name])]
+                values = [leaf for operand in operands for leaf in _flattened(state.value(operand))]
+                pairs = [
+                    (t, value)
+                    for t, v in zip(targets, values, strict=True)
+                    if (value := converted(v, t.type)) != t
+                ]
+                assigned = frozenset().union(*(target.variables for target in targets))
+                pairs = [
+                    (t, state.keep(v) if v.variables & (assigned - t.variables) else v) for t, v in pairs
+                ]
+                for target, value in pairs:
+                    state.assign(target, value)
+            source.redirect(node, edges[key])
+
+    def terminate(self, instruction: ir.Instruction, node: Node) -> None:
+        state, operands = self.state, instruction.operands
+        match instruction.opcode:
+            case "br" if len(set(node.targets)) == 2:
+                state.emit(If, state.expression(operands[0]))
+            case "br":
+                node.retarget(node.targets[:1])
+            case "switch":
+                self._switch(instruction, node)
+            case "ret":
+                state.emit(Return, *self._returned(operands))
+            case "invoke":
+                if (value := self.compute(instruction)) is not None:
+                    state.values[instruction.name] = value
+            case "unreachable":
+                if not state.statements or not isinstance(state.statements[-1], Assert | Evaluate):
+                    state.emit(Evaluate, build.action("unreachable"))
+                state.emit(Stop)
+            case opcode:
+                raise Untranslatable(
+                    "a computed goto" if opcode == "indirectbr" else f"the instruction {opcode}"
+                )
+
+    def _returned(self, operands: list[ir.Value]) -> list[Expression]:
+        result = self.function.signature.result
+        if self._result:
+            return [self._result]
+        if abi.is_composite(result):
+            return [self.coercions.join(operands, result) if operands else build.zero(result)]
+        return [as_argument(self.state.value(operand), result) for operand in operands]
+
+    def _switch(self, instruction: ir.Instruction, node: Node) -> None:
+        subject = self.state.expression(instruction.operands[0])
+        default, *targets = node.targets
+        narrow = subject
+        if isinstance(subject, Convert) and build.keeps_value(subject.type, subject.operands[0]):
+            narrow = subject if subject.operands[0].type is boolean else subject.operands[0]
+        cases: dict[Node, list[Expression]] = {}
+        for operand, target in zip(instruction.operands[1:], targets, strict=True):
+            assert isinstance(operand, ir.Number)
+            value = build.literal(operand.bits, subject.type)
+            if target is not default and build.literal(value.value, narrow.type).value == value.value:
+                cases.setdefault(target, []).append(build.convert(narrow.type, value))
+        node.retarget([*cases, default])
+        if cases:
+            self.state.statements.append(Match(self.state.location, [narrow], cases=[*cases.values(), []]))

@@ -1,0 +1,307 @@
+"""Writes a function as Python, with the source's comments."""
+
+from collections.abc import Container, Sequence
+
+from hip2py.errors import Location
+from hip2py.lang import sourcemap
+from hip2py.lang.types import ArrayType, NumberType, i32, void
+from hip2py.lift import expressions as build
+from hip2py.lift import names
+from hip2py.lift.definitions import Body, Function, GlobalVariable
+from hip2py.lift.expression_printer import ATOM, Code, ExpressionPrinter, is_weak, quoted
+from hip2py.lift.source_text import Sources
+from hip2py.lift.syntax import (
+    Assert,
+    Assign,
+    Break,
+    Continue,
+    Declare,
+    Evaluate,
+    Expression,
+    ForRange,
+    If,
+    Literal,
+    Match,
+    Name,
+    Raise,
+    Return,
+    Statement,
+    Stop,
+    Try,
+    Variable,
+    While,
+    walk,
+)
+from hip2py.lift.variable_names import name_variables
+from hip2py.lift.wrapping import WIDTH, wrapped
+
+INDENT = "    "
+
+
+def declaration(printer: ExpressionPrinter, variable: GlobalVariable, initializer: str = "") -> str:
+    arguments = [printer.shape(variable.type)]
+    if variable.maker == "dynamic_shared":
+        arguments = [printer.type(variable.type)]
+    if variable.maker == "extern_var":
+        arguments.insert(0, quoted(variable.symbol))
+    elif variable.align:
+        arguments.append(f"align={variable.align}")
+    arguments += [f"init={initializer}"] if initializer else []
+    return f"{printer.builtin(variable.maker)}({', '.join(arguments)})"
+
+
+def _mentioned(values: Sequence[Expression]) -> list[Variable]:
+    return [part.variable for value in values for part in value.walk() if isinstance(part, Name)]
+
+
+def _defined_by(statement: Statement) -> Variable | None:
+    """The variable to which a statement can give its type."""
+    target = statement.values[0] if statement.values else None
+    is_whole = isinstance(statement, ForRange) or (isinstance(statement, Assign) and not statement.operator)
+    if (
+        is_whole
+        and isinstance(target, Name)
+        and all(target.variable not in v.variables for v in statement.values[1:])
+    ):
+        return target.variable
+    return None
+
+
+class FunctionPrinter:
+    def __init__(self, function: Function, sources: Sources, printer: ExpressionPrinter, indent: str) -> None:
+        self.function = function
+        self.printer = printer
+        self.lines: list[str] = []
+        self._indent = indent
+        location = None if function.is_library else function.location
+        self._file = location.file if location else None
+        self._comments = sources.file(location.file).comments if location else {}
+        self._line = location.line - 1 if location else 0  # Comments up to here are written.
+        self._first_line = 0
+        self._positions: dict[int, tuple[int, int]] = {}
+        self._typed: set[str] = set()
+        self._needs_declaration: set[Variable] = set()
+
+    def write(self, reserved: Container[str], shared: Sequence[GlobalVariable]) -> list[str]:
+        function, printer = self.function, self.printer
+        signature = function.signature
+        body = function.body or Body(
+            [Variable(p.name or "_", p.type, False) for p in signature.parameters], []
+        )
+        printer.names.update(name_variables(body, reserved).items())
+        for variable in shared:
+            taken = {*printer.names.values()}
+            printer.names[variable] = next(
+                name
+                for name in (variable.names[0], names.unique(f"{variable.names[0]}_shared", taken))
+                if name not in taken and name not in reserved
+            )
+        self._typed.update(printer.names[variable] for variable in body.parameters)
+        self._emit(self._decorator(body), None, self._indent)
+        self._first_line = len(self.lines)
+
+        parameters = [
+            "self"
+            if function.owner and not position
+            else f"{printer.names[variable]}: {printer.type(parameter.type)}"
+            for position, (variable, parameter) in enumerate(
+                zip(body.parameters, signature.parameters, strict=True)
+            )
+        ]
+        parameters += [f"*{names.unique('values', self._typed)}"] if signature.variadic else []
+        result = "None" if signature.result is void else printer.type(signature.result)
+        header = f"def {function.name}({', '.join(parameters)}) -> {result}:"
+        self._emit(header + " ..." * (function.body is None), function.location, self._indent)
+        if function.body:
+            indent, length = self._indent + INDENT, len(self.lines)
+            for variable in shared:
+                text = f"{printer.names[variable]} = {declaration(printer, variable)}"
+                trailing = self._comments.get(variable.location.line) if variable.location else None
+                self._emit(
+                    text + (f"  # {trailing.text}" if trailing and trailing.is_trailing else ""),
+                    None,
+                    indent,
+                    wrap=False,
+                )
+                if variable.location and trailing and trailing.is_trailing:
+                    self._comments = {
+                        line: comment for line, comment in self._comments.items() if comment is not trailing
+                    }
+            self._declare_early(body, indent)
+            self._block(body.statements, indent, length)
+        return self.lines
+
+    def source_map(self) -> sourcemap.Entry | None:
+        if self._file is None:
+            return None
+        return sourcemap.encode(self.lines[self._first_line :], self._file, self._positions)
+
+    def _decorator(self, body: Body) -> str:
+        function = self.function
+        if function.body is None:
+            symbol = "" if function.symbol == function.name else f"({quoted(function.symbol)})"
+            return f"@{self.printer.builtin('extern')}{symbol}"
+        options = ", ".join(f"{name}={value}" for name, value in body.options.items())
+        return f"@{self.printer.builtin(function.decorator)}" + (f"({options})" if options else "")
+
+    def _emit(self, text: str, location: Location | None, indent: str, wrap: bool = True) -> None:
+        trailing = ""
+        if location and location.file == self._file:
+            for line in range(self._line + 1, location.line + 1) if self._comments else ():
+                comment = self._comments.get(line)
+                if comment and line == location.line:
+                    trailing = f"  # {comment.text}"
+                elif comment:
+                    self.lines.append(f"{indent}# {comment.text}")
+            self._line = max(self._line, location.line)
+            self._positions[len(self.lines) - self._first_line] = location.line, location.column
+        self.lines += wrapped(text, indent) if wrap else [indent + text]
+        self.lines[-1] += trailing
+
+    def _emit_value(self, start: str, value: Code, end: str, location: Location | None, indent: str) -> None:
+        is_long = len(indent) + len(start) + len(value.text) + len(end) > WIDTH
+        self._emit(start + (value.at(ATOM) if is_long else value.text) + end, location, indent)
+
+    def _declare_early(self, body: Body, indent: str) -> None:
+        """A variable that is not first assigned whole is declared: where the source did, or else at the top."""
+        seen, declared, early = set(body.parameters), set(), []
+        for statement in walk(body.statements):
+            if isinstance(statement, Declare):
+                declared.add(statement.variable)
+            for variable in _mentioned(statement.values):
+                if variable not in seen and (
+                    variable is not _defined_by(statement) or (variable.align and not variable.temporary)
+                ):
+                    self._needs_declaration.add(variable)
+                    if variable not in declared and (
+                        self.function.is_library
+                        or not variable.temporary
+                        or isinstance(variable.type, NumberType)
+                    ):
+                        early.append(variable)
+                seen.add(variable)
+        for variable in early:
+            self._declare(variable, None, indent)
+
+    def _declare(self, variable: Variable, location: Location | None, indent: str) -> None:
+        printer = self.printer
+        if variable not in self._needs_declaration:
+            return
+        self._needs_declaration.remove(variable)
+        self._typed.add(printer.names[variable])
+        if isinstance(variable.type, ArrayType):
+            align = f", align={variable.align}" if variable.align > variable.type.align else ""
+            value = f"{printer.builtin('local')}({printer.shape(variable.type)}{align})"
+        else:
+            value = f"{printer.builtin('uninitialized')}({printer.type(variable.type)})"
+        self._emit(f"{printer.names[variable]} = {value}", location, indent)
+
+    def _block(self, statements: list[Statement], indent: str, start: int | None = None) -> None:
+        length = len(self.lines) if start is None else start
+        for statement in statements:
+            for variable in _mentioned(statement.values) if self._needs_declaration else ():
+                self._declare(variable, statement.location, indent)
+            self._statement(statement, indent)
+        if len(self.lines) == length:
+            self.lines.append(f"{indent}pass")
+
+    def _statement(self, statement: Statement, indent: str) -> None:
+        printer, values, location = self.printer, statement.values, statement.location
+        match statement:
+            case Assign():
+                self._assign(statement, indent)
+            case Evaluate():
+                self._emit_value("", printer.for_effect(values[0]), "", location, indent)
+            case Declare():
+                self._declare(statement.variable, location, indent)
+            case Assert():
+                self._emit_value(
+                    "assert ", printer.test(values[0]), f", {quoted(statement.text)}", location, indent
+                )
+            case Return() if values:
+                self._emit_value("return ", printer.loose(values[0]), "", location, indent)
+            case Return() | Break() | Continue() | Raise():
+                self._emit(type(statement).__name__.lower(), location, indent)
+            case If():
+                self._if(statement, indent)
+            case While():
+                self._emit_value(
+                    "while ", printer.test(values[0]) if values else Code("True"), ":", location, indent
+                )
+                self._block(statement.bodies[0], indent + INDENT)
+            case ForRange():
+                self._emit(self._range(*values), location, indent)
+                self._block(statement.bodies[0], indent + INDENT)
+            case Match():
+                self._match(statement, indent)
+            case Try():
+                for word, body in zip(
+                    ("try:", f"except {printer.builtin('CxxException')}:"), statement.bodies, strict=True
+                ):
+                    self._emit(word, None, indent)
+                    self._block(body, indent + INDENT)
+            case _:
+                assert isinstance(statement, Stop)
+
+    def _is_first(self, target: Expression) -> bool:
+        name = self.printer.exact(target).text
+        is_first = isinstance(target, Name) and name not in self._typed
+        self._typed.add(name)
+        return is_first
+
+    def _assign(self, statement: Assign, indent: str) -> None:
+        printer, (target, value) = self.printer, statement.values
+        annotation = ""
+        if statement.operator in ("<<", ">>") or (
+            statement.operator and not isinstance(target.type, NumberType)
+        ):
+            code = printer.bare(value) if is_weak(value) else printer.exact(value)
+        elif statement.operator:
+            code = printer.pair(target, value, statement.operator in "&|^")[1]
+        elif self._is_first(target):
+            annotation, code = printer.initial(value)
+        else:
+            code = printer.loose(value)
+        start = f"{printer.target(target)}{annotation} {statement.operator}= "
+        self._emit_value(start, code, "", statement.location, indent)
+
+    def _if(self, statement: Statement, indent: str) -> None:
+        word = "if "
+        while True:
+            self._emit_value(word, self.printer.test(statement.values[0]), ":", statement.location, indent)
+            yes, no = statement.bodies
+            self._block(yes, indent + INDENT)
+            if (
+                len(no) != 1
+                or not isinstance(no[0], If)
+                or self._needs_declaration.intersection(_mentioned(no[0].values))
+            ):
+                break
+            word, statement = "elif ", no[0]
+        if no:
+            self.lines.append(f"{indent}else:")
+            self._block(no, indent + INDENT)
+
+    def _range(self, variable: Expression, start: Expression, stop: Expression, step: Expression) -> str:
+        printer = self.printer
+        bounds = [start, stop, step]
+        if build.is_literal(step, 1):
+            bounds = [stop] if build.is_literal(start, 0) else [start, stop]
+        needs_type = self._is_first(variable) and all(map(is_weak, bounds)) and variable.type is not i32
+        texts = [
+            (printer.typed(bound) if needs_type and bound is stop else printer.bare(bound)).text
+            for bound in bounds
+        ]
+        return f"for {printer.exact(variable).text} in {printer.builtin('range')}({', '.join(texts)}):"
+
+    def _match(self, statement: Match, indent: str) -> None:
+        printer = self.printer
+        self._emit_value("match ", printer.exact(statement.values[0]), ":", statement.location, indent)
+        for values, body in zip(statement.cases, statement.bodies, strict=True):
+            # A plain name in a pattern would be bound, not compared.
+            patterns = [
+                printer.bare(build.literal(v.value, v.type)).text for v in values if isinstance(v, Literal)
+            ]
+            pattern = " | ".join(patterns) or "_"
+            self._emit_value("case ", Code(pattern, 0), ":", None, indent + INDENT)
+            self._block(body, indent + 2 * INDENT)

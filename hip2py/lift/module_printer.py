@@ -1,0 +1,274 @@
+"""Names a translation's definitions, puts them in the source's order and writes the module."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from hip2py import lang
+from hip2py.lang import sourcemap
+from hip2py.lang.types import CType, i32, round_up
+from hip2py.lift import names
+from hip2py.lift.definitions import Constant, Definition, Enumeration, Function, GlobalVariable, Record
+from hip2py.lift.expression_printer import ExpressionPrinter, quoted
+from hip2py.lift.function_printer import INDENT, FunctionPrinter, declaration
+from hip2py.lift.source_text import Sources
+from hip2py.lift.syntax import Construct, Symbol
+from hip2py.lift.wrapping import wrapped
+
+_MODULE_WORDS = ("annotations", "SYMBOLS", "SOURCE_MAP", "self")
+_CLASS_WORDS = ("at", "bits", "device", "host", "extern")
+
+
+@dataclass
+class Piece:
+    """The text of one definition, without its methods."""
+
+    lines: list[str]
+    definitions: list[Definition]
+    builtins: set[str]
+    source_map: sourcemap.Entry | None = None
+    needs: list[Definition] = field(default_factory=list)  # what must be defined above it
+
+
+def choose_names(definitions: Sequence[Definition], taken: set[str]) -> None:
+    """Each gets the shortest name that is its alone. The user's definitions choose first."""
+    for is_library in (False, True):
+        group = [definition for definition in definitions if definition.is_library == is_library]
+        wishes = Counter(name for definition in group for name in set(definition.names))
+        attempts: Counter[str] = Counter()
+        for definition in group:
+            free = [name for name in definition.names if name not in taken and wishes[name] == 1]
+            plain = [name for name in definition.names if not name.startswith("__")]
+            name = stem = free[0] if free else min(plain, key=lambda name: (wishes[name], len(name)))
+            while name in taken:
+                attempts[stem] += 1
+                name = names.numbered(stem, attempts[stem] + 1)
+            definition.name = name
+            taken.add(name)
+
+
+def import_lines(module: str, imported: Iterable[str]) -> list[str]:
+    ordered = sorted(
+        imported,
+        key=lambda name: (not (name.isupper() and len(name) > 1), name[0].islower(), names.sort_key(name)),
+    )
+    line = f"from {module} import {', '.join(ordered)}"
+    if len(line) <= 88:
+        return [line] if ordered else []
+    return [f"from {module} import (", *(f"{INDENT}{name}," for name in ordered), ")"]
+
+
+class ModulePrinter:
+    def __init__(self, sources: Sources, roots: Sequence[Definition]) -> None:
+        self._sources = sources
+        self._shared: dict[Definition, list[GlobalVariable]] = defaultdict(list)
+        self.pieces: dict[Definition, Piece] = {}
+        # The first writing finds what is used; the second has the final names.
+        pending = list(roots)
+        for definition in pending:
+            if definition not in self.pieces:
+                self.pieces[definition] = self._write(definition, set())
+                pending += self.pieces[definition].definitions
+        self._move_shared_into_functions()
+        self._choose_names()
+        for definition, draft in self.pieces.items():
+            outside = {
+                other.name for other in draft.definitions if other in self.pieces and not _owner(other)
+            }
+            self.pieces[definition] = self._write(definition, draft.builtins | outside)
+
+    def new_printer(self) -> ExpressionPrinter:
+        return ExpressionPrinter({})
+
+    def _move_shared_into_functions(self) -> None:
+        users = defaultdict(list)
+        for definition, piece in self.pieces.items():
+            for used in piece.definitions:
+                users[used].append(definition)
+        for variable, (user, *others) in users.items():
+            if isinstance(variable, GlobalVariable) and variable.maker.endswith("shared") and not others:
+                if isinstance(user, Function) and (variable.is_local or variable.location is None):
+                    inner = self.pieces.pop(variable)
+                    self.pieces[user].definitions += inner.definitions
+                    self.pieces[user].builtins |= inner.builtins
+                    self._shared[user].append(variable)
+        for variables in self._shared.values():
+            variables.sort(key=lambda variable: variable.location.line if variable.location else 0)
+
+    def _choose_names(self) -> None:
+        ordered = sorted(self.pieces, key=self._source_order)
+        builtins = {name for piece in self.pieces.values() for name in piece.builtins}
+        choose_names(
+            [definition for definition in ordered if not _owner(definition)], {*builtins, *_MODULE_WORDS}
+        )
+        for record in ordered:
+            if isinstance(record, Record):
+                record.methods = [method for method in record.methods if method in self.pieces]
+                record.methods.sort(key=self._source_order)
+                choose_names(record.methods, {*_CLASS_WORDS, *(member.name for member in record.fields)})
+
+    def _source_order(self, definition: Definition) -> tuple[bool, int, int]:
+        location = definition.location
+        if location is None or definition.is_library:
+            return True, not isinstance(definition, CType), 0
+        files = self._sources.own_files
+        return False, -files.index(location.file) if location.file in files else -len(files), location.line
+
+    def _write(self, definition: Definition, reserved: set[str]) -> Piece:
+        printer = self.new_printer()
+        entry = None
+        needs: list[Definition] = []
+        match definition:
+            case Function():
+                writer = FunctionPrinter(definition, self._sources, printer, INDENT * bool(definition.owner))
+                lines, entry = writer.write(reserved, self._shared[definition]), writer.source_map()
+                if definition.owner:
+                    printer.defined(definition.owner)
+            case Record():
+                lines = self._record(definition, printer)
+                needs = [definition.layout.base] if definition.layout.base else []
+            case Enumeration():
+                base = "" if definition.base is i32 else f", base={printer.type(definition.base)}"
+                members = [f"{INDENT}{name} = {value}" for name, value in definition.members.items()]
+                lines = [
+                    f"class {definition.name}({printer.builtin('Enum')}{base}):",
+                    *(members or [f"{INDENT}pass"]),
+                ]
+            case Constant():
+                lines = [f"{definition.name} = {printer.number(definition.value).text}"]
+            case GlobalVariable():
+                lines, needs = self._variable(definition, printer)
+            case _:
+                raise AssertionError(f"cannot print {type(definition).__name__}")
+        return Piece(lines, list(printer.definitions), printer.builtins, entry, list(needs))
+
+    def _variable(
+        self, variable: GlobalVariable, printer: ExpressionPrinter
+    ) -> tuple[list[str], list[Definition]]:
+        printer.shape(variable.type)
+        needs = list(printer.definitions)
+        initializer, value = "", variable.initializer
+        if value and not (isinstance(value, Construct) and not value.operands):
+            # Names and struct fields may be defined further down.
+            is_late = any(
+                isinstance(part, Symbol) or isinstance(part.type, Definition) for part in value.walk()
+            )
+            initializer = "lambda: " * is_late + printer.bare(value).text
+        return wrapped(f"{variable.name} = {declaration(printer, variable, initializer)}", ""), needs
+
+    def _record(self, record: Record, printer: ExpressionPrinter) -> list[str]:
+        base, fields = record.layout
+        comments = (
+            self._sources.file(record.location.file).comments
+            if record.location and not record.is_library
+            else {}
+        )
+        lines, end = [], base.size * 8 if base and base.fields else 0
+        for member in fields:
+            start, unit, width = 0 if record.is_union else end, member.type.align * 8, member.bit_width
+            natural = start if width is not None and start % unit + width <= unit else round_up(start, unit)
+            placement = ""
+            if width is not None:
+                where = "" if member.bit_offset == natural else f", at={member.bit_offset}"
+                placement = f" = {printer.builtin('bits')}({width}{where})"
+            elif member.bit_offset != natural:
+                placement = f" = {printer.builtin('at')}({member.offset})"
+            comment = comments.get(member.line) if member.line != (record.location or (0, 0))[1] else None
+            remark = f"  # {comment.text}" if comment else ""
+            lines.append(f"{INDENT}{member.name}: {printer.type(member.type)}{placement}{remark}")
+            end = member.end_bit
+        options = [printer.type(base) if base else printer.builtin("Union" if record.is_union else "Struct")]
+        natural_size = (
+            round_up(max((member.end_bit for member in record.fields), default=8), record.align * 8) // 8
+        )
+        options += [f"size={record.size}"] if record.size != natural_size else []
+        options += [f"align={record.align}"] if record.align != record.natural_align else []
+        return [f"class {record.name}({', '.join(options)}):", *lines]
+
+    def in_order(self, wanted: Iterable[Definition]) -> list[Definition]:
+        """The source's order, except that what a line evaluates comes above it."""
+        ordered: dict[Definition, None] = {}
+        included = dict.fromkeys(sorted((d for d in wanted if not _owner(d)), key=self._source_order))
+
+        def add(definition: Definition) -> None:
+            if definition in included and definition not in ordered:
+                for needed in self.pieces[definition].needs:
+                    add(needed)
+                ordered[definition] = None
+
+        for definition in included:
+            add(definition)
+        return list(ordered)
+
+    def _with_comments(self, definition: Definition, indent: str) -> list[str]:
+        lines, location = list(self.pieces[definition].lines), definition.location
+        if location and not definition.is_library:
+            file = self._sources.file(location.file)
+            if not isinstance(definition, Function) and (trailing := file.comments.get(location.line)):
+                lines[0] += f"  # {trailing.text}"
+            lines[:0] = [
+                f"{indent}# {file.comments[line].text}" for line in file.comments_above(location.line)
+            ]
+        if isinstance(definition, Record):
+            for method in definition.methods:
+                lines += [""] * bool(definition.layout.fields or method is not definition.methods[0])
+                lines += self._with_comments(method, INDENT)
+            lines += [] if definition.layout.fields or definition.methods else [f"{INDENT}pass"]
+        return lines
+
+    def body(self, ordered: list[Definition]) -> list[str]:
+        lines: list[str] = []
+        was_block = False
+        last_own = max((n for n, definition in enumerate(ordered) if not definition.is_library), default=None)
+        for position, definition in enumerate(ordered):
+            is_block = not isinstance(definition, Constant | GlobalVariable)
+            text = self._with_comments(definition, "")
+            if last_own is not None and position == last_own + 1:
+                lines += ["", "", "# The rest comes from library headers."]
+                was_block = True
+            lines += [""] * (2 if is_block or was_block else not lines or text[0].startswith("#"))
+            lines += text
+            was_block = is_block
+        return lines
+
+    def members(self, ordered: list[Definition]) -> list[Definition]:
+        return [part for d in ordered for part in (d, *(d.methods if isinstance(d, Record) else ()))]
+
+    def builtins(self, ordered: list[Definition]) -> set[str]:
+        return {name for definition in self.members(ordered) for name in self.pieces[definition].builtins}
+
+    def tables(self, ordered: list[Definition], symbols: dict[str, Definition]) -> list[str]:
+        printer = self.new_printer()
+        lines = ["", "", "SYMBOLS = {"]
+        lines += [
+            f"{INDENT}{quoted(symbol)}: {printer.defined(definition)},"
+            for symbol, definition in symbols.items()
+        ]
+        lines += ["}", "SOURCE_MAP = {"]
+        for function in self.members(ordered):
+            if isinstance(function, Function) and function.body and function.decorator != "host":
+                entry = self.pieces[function].source_map
+                text = f"({', '.join(map(quoted, entry))})" if entry else "None"
+                lines.append(f"{INDENT}{quoted(printer.defined(function))}: {text},")
+        return [*lines, "}"]
+
+    def heading(self, title: str, file: str | None) -> list[str]:
+        """The docstring, and the comment with which the source starts."""
+        lines = ['"""' + quoted(title)[1:-1].replace('\\"', '"').replace('"', "'") + '"""', ""]
+        opening = self._sources.file(file).opening_comments() if file else []
+        return [
+            *lines,
+            *(f"# {text}" for text in opening),
+            *[""] * bool(opening),
+            "from __future__ import annotations",
+        ]
+
+    def module(self, title: str, file: str, symbols: dict[str, Definition]) -> str:
+        ordered = self.in_order(self.pieces)
+        imports = import_lines("hip2py.lang", self.builtins(ordered) & set(lang.__all__))
+        lines = [*self.heading(title, file), *[""] * bool(imports), *imports, *self.body(ordered)]
+        return "\n".join([*lines, *self.tables(ordered, symbols), ""])
+
+
+def _owner(definition: Definition) -> Record | None:
+    return definition.owner if isinstance(definition, Function) else None

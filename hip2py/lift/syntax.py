@@ -1,0 +1,345 @@
+"""The typed tree that lies between IR and Python text.
+
+Every conversion is explicit here; the printer leaves out those that the kernel language implies.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from hip2py.errors import Location
+from hip2py.lang.types import ArrayType, CType, VolatileType
+
+if TYPE_CHECKING:
+    from hip2py.lift.definitions import Constant, Definition, Field
+
+# What evaluating an expression does, besides reading the thread's own variables.
+READS = 1
+WRITES = 2
+PINNED = 4  # must run once, in the same lanes: a wavefront operation or a volatile read
+ANYTHING = READS | WRITES | PINNED
+
+
+class Untranslatable(Exception):
+    """Names a construct that has no counterpart in the kernel language."""
+
+
+@dataclass(eq=False)
+class Variable:
+    name: str
+    type: CType
+    temporary: bool = True  # The source has no name for it.
+    escaped: bool = False  # Its address is taken, so any store or call may change it.
+    scopes: tuple[int, ...] = ()  # the lexical blocks around it, innermost first
+    align: int = 0
+
+
+@dataclass(frozen=True)
+class Expression:
+    type: CType
+    operands: tuple[Expression, ...]
+
+    @cached_property
+    def variables(self) -> frozenset[Variable]:
+        return frozenset().union(*(operand.variables for operand in self.operands))
+
+    @cached_property
+    def depth(self) -> int:
+        return 1 + max((operand.depth for operand in self.operands), default=0)
+
+    @cached_property
+    def effects(self) -> int:
+        """Valid only once the whole function is lifted, when it is known which variables escape."""
+        return self.own_effects() | self.operand_effects()
+
+    def own_effects(self) -> int:
+        return 0
+
+    def operand_effects(self) -> int:
+        effects = 0
+        for operand in self.operands:
+            effects |= operand.effects
+        return effects
+
+    def walk(self) -> Iterator[Expression]:
+        stack: list[Expression] = [self]
+        while stack:
+            yield (expression := stack.pop())
+            stack += reversed(expression.operands)
+
+    def with_operands(self, *operands: Expression) -> Expression:
+        return replace(self, operands=operands)
+
+
+@dataclass(frozen=True)
+class Literal(Expression):
+    value: int | float
+    constant: Constant | CType | None = None  # the source's name for the value, or the type of this size
+
+
+@dataclass(frozen=True)
+class Text(Expression):
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Name(Expression):
+    variable: Variable
+
+    @cached_property
+    def variables(self) -> frozenset[Variable]:
+        return frozenset([self.variable])
+
+    def own_effects(self) -> int:
+        return READS if self.variable.escaped else 0
+
+
+@dataclass(frozen=True)
+class Symbol(Expression):
+    """A module-level name. An array is a place; any other variable is a pointer to its value."""
+
+    definition: Definition
+
+    def own_effects(self) -> int:
+        return READS if isinstance(self.type, ArrayType) else 0
+
+
+@dataclass(frozen=True)
+class Builtin(Expression):
+    """A name of hip2py.lang or of Python, such as `threadIdx.x` or `min`."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Element(Expression):
+    """operands: an array or a pointer, and an index."""
+
+    stored: CType  # `type` with its qualifier
+
+    def own_effects(self) -> int:
+        if isinstance(self.stored, VolatileType):
+            return READS | PINNED
+        return 0 if isinstance(self.operands[0].type, ArrayType) else READS
+
+
+@dataclass(frozen=True)
+class Member(Expression):
+    field: Field
+
+    def own_effects(self) -> int:
+        return PINNED if isinstance(self.field.type, VolatileType) else 0
+
+
+@dataclass(frozen=True)
+class AddressOf(Expression):
+    def operand_effects(self) -> int:
+        return address_effects(self.operands[0])
+
+
+@dataclass(frozen=True)
+class Reference(Expression):
+    """A pointer that is passed or returned as a `Ref`."""
+
+
+@dataclass(frozen=True)
+class Convert(Expression):
+    pass
+
+
+@dataclass(frozen=True)
+class Bitcast(Expression):
+    pass
+
+
+@dataclass(frozen=True)
+class Unary(Expression):
+    operator: str
+
+
+@dataclass(frozen=True)
+class Binary(Expression):
+    operator: str  # Python's spelling, or cdiv or cmod
+
+
+@dataclass(frozen=True)
+class Compare(Expression):
+    operator: str
+
+
+@dataclass(frozen=True)
+class Logical(Expression):
+    operator: str
+
+
+@dataclass(frozen=True)
+class Conditional(Expression):
+    """operands: the test, then the two values."""
+
+
+@dataclass(frozen=True)
+class Call(Expression):
+    """operands: the callee, then the arguments."""
+
+    behaviour: int
+    typed_arguments: int  # how many leading arguments the callee converts; the others show their types
+
+    def own_effects(self) -> int:
+        return self.behaviour
+
+
+@dataclass(frozen=True)
+class Construct(Expression):
+    """A struct with these fields set, or an array with its first elements set. The rest is zero."""
+
+    fields: tuple[Field, ...] = ()
+
+
+def is_place(expression: Expression) -> bool:
+    if isinstance(expression, Member):
+        return is_place(expression.operands[0])
+    return isinstance(expression, Name | Element) or (
+        isinstance(expression, Symbol) and isinstance(expression.type, ArrayType)
+    )
+
+
+def is_inside_operand(place: Expression) -> bool:
+    """Whether a place is part of its first operand, and not reached through a pointer."""
+    return isinstance(place, Member) or (
+        isinstance(place, Element) and isinstance(place.operands[0].type, ArrayType)
+    )
+
+
+def root_variable(place: Expression) -> Variable | None:
+    while is_inside_operand(place):
+        place = place.operands[0]
+    return place.variable if isinstance(place, Name) else None
+
+
+def address_effects(place: Expression) -> int:
+    """The effects of finding a place without reading it."""
+    effects = 0
+    while is_inside_operand(place):
+        effects |= place.operands[1].effects if isinstance(place, Element) else 0
+        place = place.operands[0]
+    return effects | (place.operand_effects() if is_place(place) else place.effects)
+
+
+@dataclass(eq=False)
+class Statement:
+    """`values` are the expressions that the statement itself evaluates; `bodies` are its nested blocks."""
+
+    location: Location | None
+    values: list[Expression] = field(default_factory=list)
+    bodies: list[list[Statement]] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Assign(Statement):
+    """values: the target and the value."""
+
+    operator: str = ""
+
+    @property
+    def target(self) -> Expression:
+        return self.values[0]
+
+    @property
+    def value(self) -> Expression:
+        return self.values[1]
+
+    @property
+    def variable(self) -> Variable | None:
+        """The variable that this replaces whole, without reading it."""
+        target = self.values[0]
+        return target.variable if isinstance(target, Name) and not self.operator else None
+
+
+class Evaluate(Statement):
+    pass
+
+
+@dataclass(eq=False, kw_only=True)
+class Declare(Statement):
+    variable: Variable
+
+
+@dataclass(eq=False)
+class Assert(Statement):
+    text: bytes = b""
+
+
+class Return(Statement):
+    pass
+
+
+class Break(Statement):
+    pass
+
+
+class Continue(Statement):
+    pass
+
+
+class Stop(Statement):
+    """Follows a call that never returns. It prints as nothing."""
+
+
+class If(Statement):
+    """bodies: then and else."""
+
+
+class While(Statement):
+    """values: the test, or nothing for an endless loop."""
+
+
+class ForRange(Statement):
+    """values: the variable, start, stop and step."""
+
+
+@dataclass(eq=False)
+class Match(Statement):
+    """Each body has a list of values; the default's is empty."""
+
+    cases: list[list[Expression]] = field(default_factory=list)
+
+
+class Try(Statement):
+    """bodies: what is tried, and what handles a C++ exception."""
+
+
+class Raise(Statement):
+    pass
+
+
+def walk(body: list[Statement]) -> Iterator[Statement]:
+    """Every statement, in the order of the text."""
+    stack = body[::-1]
+    while stack:
+        yield (statement := stack.pop())
+        for nested in reversed(statement.bodies):
+            stack += reversed(nested)
+
+
+def reads_of(statement: Statement) -> Iterator[Variable]:
+    """Each mention of a variable, other than as the whole target of a plain assignment."""
+    skip = isinstance(statement, Assign) and statement.variable is not None
+    for value in statement.values[skip:]:
+        yield from (node.variable for node in value.walk() if isinstance(node, Name))
+
+
+def assigned_variable(statement: Statement) -> Variable | None:
+    """The variable that a statement changes, in whole or in part."""
+    return root_variable(statement.values[0]) if isinstance(statement, Assign | ForRange) else None
+
+
+def falls_through(body: list[Statement]) -> bool:
+    if not body:
+        return True
+    last = body[-1]
+    if isinstance(last, If | Try) or (isinstance(last, Match) and [] in last.cases):
+        return any(falls_through(nested) for nested in last.bodies)
+    return not isinstance(last, Return | Break | Continue | Stop | Raise)
