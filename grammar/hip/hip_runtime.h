@@ -48,5 +48,6 @@
 #include <hip/detail/atomics.h>
 #include <hip/detail/intrinsics.h>
 #include <hip/detail/position.h>
+#include <hip/detail/rounding.h>
 #include <hip/detail/warp.h>
 #endif

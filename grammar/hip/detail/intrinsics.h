@@ -1,4 +1,4 @@
-// Barriers, clocks, and the integer and conversion intrinsics.
+// Barriers, clocks, and the integer and bit intrinsics.
 #pragma once
 
 __device__ void __syncthreads();
@@ -39,7 +39,6 @@ __device__ unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift
 __device__ unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift);
 __device__ unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned shift);
 
-// hip2py.lang.hadd is this one; the half-precision __hadd has a body.
 __device__ int __hadd(int, int);
 __device__ int __rhadd(int, int);
 __device__ unsigned __uhadd(unsigned, unsigned);
@@ -62,23 +61,6 @@ __device__ double __longlong_as_double(long long);
 __device__ int __double2hiint(double);
 __device__ int __double2loint(double);
 __device__ double __hiloint2double(int high, int low);
-__device__ double __int2double_rn(int);
-__device__ double __uint2double_rn(unsigned);
-HIP2PY_ROUNDED(int, __float2int, (float))
-HIP2PY_ROUNDED(unsigned, __float2uint, (float))
-HIP2PY_ROUNDED(long long, __float2ll, (float))
-HIP2PY_ROUNDED(unsigned long long, __float2ull, (float))
-HIP2PY_ROUNDED(int, __double2int, (double))
-HIP2PY_ROUNDED(unsigned, __double2uint, (double))
-HIP2PY_ROUNDED(long long, __double2ll, (double))
-HIP2PY_ROUNDED(unsigned long long, __double2ull, (double))
-HIP2PY_ROUNDED(float, __double2float, (double))
-HIP2PY_ROUNDED(float, __int2float, (int))
-HIP2PY_ROUNDED(float, __uint2float, (unsigned))
-HIP2PY_ROUNDED(float, __ll2float, (long long))
-HIP2PY_ROUNDED(float, __ull2float, (unsigned long long))
-HIP2PY_ROUNDED(double, __ll2double, (long long))
-HIP2PY_ROUNDED(double, __ull2double, (unsigned long long))
 
 template <class T> __device__ inline T __ldg(const T* address) { return *address; }
 

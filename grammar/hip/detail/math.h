@@ -138,23 +138,3 @@ __device__ float __fdividef(float, float);
 __device__ float __saturatef(float);
 __device__ float __frsqrt_rn(float);
 __device__ void __sincosf(float, float*, float*);
-
-#define HIP2PY_ROUNDED(result, name, parameters) \
-  __device__ result name##_rn parameters;        \
-  __device__ result name##_rz parameters;        \
-  __device__ result name##_ru parameters;        \
-  __device__ result name##_rd parameters;
-HIP2PY_ROUNDED(float, __fadd, (float, float))
-HIP2PY_ROUNDED(float, __fsub, (float, float))
-HIP2PY_ROUNDED(float, __fmul, (float, float))
-HIP2PY_ROUNDED(float, __fdiv, (float, float))
-HIP2PY_ROUNDED(float, __frcp, (float))
-HIP2PY_ROUNDED(float, __fsqrt, (float))
-HIP2PY_ROUNDED(float, __fmaf, (float, float, float))
-HIP2PY_ROUNDED(double, __dadd, (double, double))
-HIP2PY_ROUNDED(double, __dsub, (double, double))
-HIP2PY_ROUNDED(double, __dmul, (double, double))
-HIP2PY_ROUNDED(double, __ddiv, (double, double))
-HIP2PY_ROUNDED(double, __drcp, (double))
-HIP2PY_ROUNDED(double, __dsqrt, (double))
-__device__ double __fma_rn(double, double, double);

@@ -9,13 +9,13 @@ from typing import TypeVar
 
 from hip2py.lang.functions import device
 from hip2py.lang.library.floats import T, isfinite, isinf, nextafter
-from hip2py.lang.primitives import bitcast, copysign, fma, rint, sqrt
+from hip2py.lang.primitives import bitcast, copysign, fma, sqrt
 from hip2py.lang.types import f32, f64, i32, i64, inf, u32, u64
 
 __all__ = """
     fadd_rn fsub_rn fmul_rn fdiv_rn frcp_rn fsqrt_rn frsqrt_rn fmaf_rn dadd_rn dsub_rn dmul_rn ddiv_rn drcp_rn
     dsqrt_rn fma_rn directed_add directed_mul directed_div directed_sqrt directed_fmaf directed_float
-    directed_double float2int_rn float2uint_rn double2int_rn float_as_int float_as_uint int_as_float
+    directed_double float_as_int float_as_uint int_as_float
     uint_as_float double_as_longlong longlong_as_double double2hiint double2loint hiloint2double
 """.split()
 
@@ -163,21 +163,6 @@ def fmaf_rn(x: f32, y: f32, z: f32) -> f32:
 @device
 def fma_rn(x: f64, y: f64, z: f64) -> f64:
     return fma(x, y, z)
-
-
-@device
-def float2int_rn(x: f32) -> i32:
-    return i32(rint(x))
-
-
-@device
-def float2uint_rn(x: f32) -> u32:
-    return u32(rint(x))
-
-
-@device
-def double2int_rn(x: f64) -> i32:
-    return i32(rint(x))
 
 
 @device

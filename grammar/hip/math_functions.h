@@ -1,0 +1,4 @@
+// The device maths is part of the main header.
+#pragma once
+
+#include <hip/hip_runtime.h>
