@@ -40,6 +40,9 @@ def lift_call(state: State, coercions: Coercions, call: ir.Instruction) -> Value
         state.statements.append(Assert(state.location, [build.FALSE], text=text.data))
         return None
     if name and (primitive := state.unit.primitive(name)):
+        if primitive.name in ("memcpy", "memmove") and not state.users[call.name]:
+            memory.copy(state, primitive.name, *operands)
+            return None
         return intrinsics.call_primitive(
             state, primitive, name, [state.value(o) for o in operands], call.type
         )

@@ -241,7 +241,9 @@ class ExpressionPrinter:
                 level = OR if value.operator == "or" else AND
                 return Code(f" {value.operator} ".join(self.test(part).at(NOT) for part in operands), level)
             case Conditional():
-                yes, no = map(self.bare, operands[1:]) if is_weak(value) else self.pair(operands[1], operands[2])
+                yes, no = (
+                    map(self.bare, operands[1:]) if is_weak(value) else self.pair(operands[1], operands[2])
+                )
                 return Code(f"{yes.at(OR)} if {self.test(operands[0]).at(OR)} else {no.text}", CHOICE)
             case Call() if returns_place(value):
                 return Code(f"{self.builtin('addr')}({self.call(value).text})")
@@ -399,7 +401,9 @@ class ExpressionPrinter:
         receiver = build.dereference(without_implied(call.operands[1]))
         record = receiver.type if isinstance(receiver.type, Record) else None
         while record and record is not method.owner:
-            if method.name in [other.name for other in record.methods] + [f.name for f in record.layout.fields]:
+            if method.name in [other.name for other in record.methods] + [
+                f.name for f in record.layout.fields
+            ]:
                 return None
             record = record.layout.base
         return receiver if record else None

@@ -160,6 +160,11 @@ def compare(operator: str, left: Expression, right: Expression) -> Expression:
         narrow = left.operands[0]
         if literal(right.value, narrow.type).value == right.value:
             left, right = narrow, convert(narrow.type, right)
+    if isinstance(left, Convert) and isinstance(right, Convert) and keeps_value(left.type, left.operands[0]):
+        if left.operands[0].type is right.operands[0].type is not boolean and keeps_value(
+            left.type, right.operands[0]
+        ):
+            left, right = left.operands[0], right.operands[0]
     if left.type is boolean and operator in ("==", "!=") and isinstance(right, Literal):
         return left if bool(right.value) == (operator == "==") else negate(left)
     return Compare(boolean, (left, right), operator)

@@ -67,8 +67,15 @@ def statement_effects(statement: Statement) -> int:
     return effects
 
 
-def _is_copy(value: Expression) -> bool:
-    """Whether repeating a value costs nothing."""
+def _is_copy(value: Expression, user: Statement) -> bool:
+    """Whether a value may be repeated: it costs nothing, or it is the index in `a[i + 1] /= x`."""
+    operation = user.values[-1] if isinstance(user, Assign) else None
+    if (
+        isinstance(operation, Binary)
+        and operation.operator in ("cdiv", "cmod")
+        and operation.operands[0] == user.values[0]
+    ):
+        return not value.effects and value.depth < _DEEPEST // 4
     while isinstance(value, Convert):
         value = value.operands[0]
     return not value.operands and not value.effects and not is_composite(value.type)
@@ -198,7 +205,7 @@ class Folder:
             definition
             for variable in used
             if (definition := self._definitions.get(variable)) and self._is_single(variable)
-            if self.reads[variable] == 1 or (_is_copy(definition.value) and not variable.escaped)
+            if self.reads[variable] == 1 or (_is_copy(definition.value, statement) and not variable.escaped)
         }
         crossed = 0
         changed: dict[

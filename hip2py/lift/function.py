@@ -66,6 +66,9 @@ class FunctionLifter:
             for target in node.targets:
                 if target.index <= node.index and not state.is_library:
                     target.extent = node.index
+        for header in (nodes := list(self.nodes.values())):
+            for node in nodes[header.index : header.extent + 1]:
+                node.limit = min(node.limit, header.extent)
         entry = Node("start", -1)
         entry.retarget([self.nodes[self.blocks[0].label]])
         state.statements = entry.statements
@@ -289,7 +292,7 @@ class FunctionLifter:
             operands = [values[source.label] for values in incoming]
             key = repr(operands) if not state.is_library else source.label
             if key not in edges:
-                edges[key] = Node("edge", source.index)
+                edges[key] = Node("edge", source.index, limit=-1)
                 edges[key].retarget([node])
                 state.statements = edges[key].statements
                 state.location = source.statements[-1].location if source.statements else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -21,6 +22,8 @@ class Node:
     targets: list[Node] = field(default_factory=list, repr=False)
     sources: list[Node] = field(default_factory=list, repr=False)  # one for each edge
     extent: int = -1  # of a loop's header: the index of the last block of the source's loop
+
+    limit: int = sys.maxsize  # the extent of the innermost loop around it; what lies beyond must stay outside
 
     @property
     def branch(self) -> Statement | None:

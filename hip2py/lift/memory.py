@@ -85,10 +85,12 @@ def _read(address: Address, like: CType, is_volatile: bool) -> Expression:
     return place if places.is_same_kind(place.type, like) else build.bitcast(like, place)
 
 
-def read(state: State, address: Address, type: ir.Type, is_volatile: bool = False) -> Value:
+def read(
+    state: State, address: Address, type: ir.Type, is_volatile: bool = False, signed: bool = True
+) -> Value:
     if ir.is_aggregate(type):
         return [read(state, address.plus(offset), part, is_volatile) for offset, part in _parts(type)]
-    like = arithmetic.scalar_type(type)
+    like = arithmetic.scalar_type(type, signed)
     if isinstance(type, ir.Int) and arithmetic.is_odd(type):
         whole = None
         for offset, chunk in _chunks(type):
@@ -150,7 +152,13 @@ def load(state: State, instruction: ir.Instruction) -> Value:
     user = state.only_user(instruction)
     if instruction.type == ir.Int(8) and user and user.opcode == "trunc" and _holds_bool(address):
         return build.convert(u8, as_expression(read(state, address, ir.BIT, is_volatile)))
-    return read(state, address, instruction.type, is_volatile)
+    return read(
+        state,
+        address,
+        instruction.type,
+        is_volatile,
+        signed=not user or user.opcode not in ("zext", "uitofp"),
+    )
 
 
 def store(state: State, instruction: ir.Instruction) -> None:

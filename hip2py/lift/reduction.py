@@ -90,7 +90,8 @@ def _return_early(nodes: list[Node], folder: Folder) -> None:
                     folder.count(node.statements.pop(0), -1)
                     last.values = [_replaced(returned, loaded, kept)]
                     folder.count(last, 1)
-        if len(node.statements) == 1 and isinstance(final := node.statements[0], Return) and final.values:
+        is_shared = len(node.statements) == 1 and not node.label.startswith(("cond.", "land.", "lor."))
+        if is_shared and isinstance(final := node.statements[0], Return) and final.values:
             for source in [source for source in node.sources if len(source.targets) == 1]:
                 location = source.statements[-1].location if source.statements else None
                 source.statements.append(Return(location or final.location, list(final.values)))
@@ -127,6 +128,8 @@ def _replaced(expression: Expression, old: Expression, new: Expression) -> Expre
 def _merge_next(node: Node, folder: Folder) -> bool:
     if len(node.targets) != 1 or len((following := node.targets[0]).sources) != 1 or following is node:
         return False
+    if following.index > node.limit:
+        return False
     for statement in following.statements:
         folder.push(node.statements, statement)
     node.retarget(following.targets)
@@ -145,7 +148,7 @@ def _short_circuit(node: Node, folder: Folder) -> bool:
         other = node.targets[1 - side]
         if second is node or len(second.sources) != 1 or len(second.statements) != 1:
             continue
-        if not isinstance(second.branch, If) or other not in second.targets:
+        if not isinstance(second.branch, If) or other not in second.targets or second.index > node.limit:
             continue
         if max(_test_of(node, 0).depth, _test_of(second, 0).depth) > _DEEPEST_TEST:
             continue

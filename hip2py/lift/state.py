@@ -164,7 +164,7 @@ class State:
     def assign(self, target: Expression, value: Value) -> None:
         self.emit(Assign, target, converted(value, target.type))
 
-    def keep(self, value: Expression, name: str = "t") -> Expression:
+    def keep(self, value: Expression, name: str = "tmp") -> Expression:
         """Evaluate now, into a temporary."""
         if isinstance(value, Literal):
             return value

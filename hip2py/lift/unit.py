@@ -212,8 +212,11 @@ class Unit:
         return {
             name: where
             for name, where in self.first_uses.items()
-            if name in needed and not self.is_defined(name)
+            if name in needed and not self.is_defined(name) and not self._is_dynamic(name)
         }
+
+    def _is_dynamic(self, name: str) -> bool:
+        return name in self.variables and self.variables[name].maker == "dynamic_shared"
 
     def note_use(self, name: str, location: Location | None) -> None:
         self.first_uses.setdefault(name, location)
