@@ -21,6 +21,7 @@ from hip2py.lift.syntax import (
     Expression,
     If,
     Match,
+    Return,
     Statement,
     Try,
     Variable,
