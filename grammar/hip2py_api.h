@@ -512,6 +512,9 @@ void __hipRegisterSurface(void* modules, void* var, char* hostVar, char* deviceV
 void __hipRegisterTexture(void* modules, void* var, char* hostVar, char* deviceVar, int type, int norm,
     int ext);
 
+// ---- Calls that hip2py's headers make
+void __hip2pyHostOverrun(int argument, size_t room, size_t size, int written);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

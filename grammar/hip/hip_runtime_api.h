@@ -3,6 +3,8 @@
 
 #include <hip/hip_common.h>
 #include <hip/hip_version.h>
+#include <hip/library_types.h>
+#include <hip/texture_types.h>
 #include <hip2py_api.h>
 #include <limits.h>
 #include <string.h>
@@ -35,6 +37,17 @@ static inline hipPitchedPtr make_hipPitchedPtr(void* data, size_t pitch, size_t 
 
 #ifdef __cplusplus
 extern "C++" {
+
+#if defined(__HIP__)
+#include <hip/detail/images.h>
+#endif
+#ifdef HIP2PY_COMPILED_HOST
+#include <hip/detail/checked_copies.h>
+#else
+#define HIP2PY_SIZED
+#define HIP2PY_READS(argument, pointer)
+#define HIP2PY_WRITES(pointer)
+#endif
 
 // ---- Allocation through a typed pointer
 
@@ -86,25 +99,29 @@ template <class T> HIP2PY_WRAPPER hipError_t hipGetSymbolSize(size_t* size, cons
   return hipGetSymbolSize(size, (const void*)&symbol);
 }
 template <class T>
-HIP2PY_WRAPPER hipError_t hipMemcpyToSymbol(const T& symbol, const void* source, size_t size,
+HIP2PY_WRAPPER hipError_t hipMemcpyToSymbol(const T& symbol, const void* HIP2PY_SIZED source, size_t size,
                                             size_t offset = 0, hipMemcpyKind kind = hipMemcpyHostToDevice) {
+  HIP2PY_READS(1, source);
   return hipMemcpyToSymbol((const void*)&symbol, source, size, offset, kind);
 }
 template <class T>
-HIP2PY_WRAPPER hipError_t hipMemcpyToSymbolAsync(const T& symbol, const void* source, size_t size,
+HIP2PY_WRAPPER hipError_t hipMemcpyToSymbolAsync(const T& symbol, const void* HIP2PY_SIZED source, size_t size,
                                                  size_t offset = 0, hipMemcpyKind kind = hipMemcpyHostToDevice,
                                                  hipStream_t stream = 0) {
+  HIP2PY_READS(1, source);
   return hipMemcpyToSymbolAsync((const void*)&symbol, source, size, offset, kind, stream);
 }
 template <class T>
-HIP2PY_WRAPPER hipError_t hipMemcpyFromSymbol(void* target, const T& symbol, size_t size, size_t offset = 0,
+HIP2PY_WRAPPER hipError_t hipMemcpyFromSymbol(void* HIP2PY_SIZED target, const T& symbol, size_t size, size_t offset = 0,
                                               hipMemcpyKind kind = hipMemcpyDeviceToHost) {
+  HIP2PY_WRITES(target);
   return hipMemcpyFromSymbol(target, (const void*)&symbol, size, offset, kind);
 }
 template <class T>
-HIP2PY_WRAPPER hipError_t hipMemcpyFromSymbolAsync(void* target, const T& symbol, size_t size,
+HIP2PY_WRAPPER hipError_t hipMemcpyFromSymbolAsync(void* HIP2PY_SIZED target, const T& symbol, size_t size,
                                                    size_t offset = 0, hipMemcpyKind kind = hipMemcpyDeviceToHost,
                                                    hipStream_t stream = 0) {
+  HIP2PY_WRITES(target);
   return hipMemcpyFromSymbolAsync(target, (const void*)&symbol, size, offset, kind, stream);
 }
 

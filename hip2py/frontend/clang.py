@@ -1,6 +1,7 @@
 """Runs the clang and lld of the ziglang wheel."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -131,3 +132,12 @@ def device_ir(source: Path, options: CompileOptions) -> str:
 
 def host_ir(source: Path, options: CompileOptions) -> str:
     return unoptimised_ir(source, options, "host")[0]
+
+
+def search_path(language: str, options: CompileOptions) -> list[str]:
+    """The folders in which headers are sought, with those that do not exist yet."""
+    plain = language_flags("c++" if language == "hip" else language, options, "host")
+    listing = subprocess.run([*driver(), *plain, "-E", "-v", os.devnull], capture_output=True).stderr
+    return re.findall(
+        r'^(?: |ignoring nonexistent directory ")(?!["(])(.+?)"?$', os.fsdecode(listing), re.MULTILINE
+    )

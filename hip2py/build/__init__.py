@@ -1,0 +1,1 @@
+"""From sources to a loadable program: compiling, caching and linking."""

@@ -1,0 +1,35 @@
+"""Builds a whole program from its sources, and runs it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from hip2py.build import fortran, inputs, stubs
+from hip2py.build.objects import object_for
+from hip2py.frontend.options import CompileOptions
+from hip2py.runtime import host, process
+
+LINKER_INPUTS = (".o", ".a", ".so")
+
+
+def build(sources: Sequence[Path], options: CompileOptions, link_flags: Sequence[str] = ()) -> bytes:
+    parts: list[bytes | str] = [
+        str(source.absolute()) if source.suffix in LINKER_INPUTS else object_for(source, options)[0]
+        for source in sources
+        if not fortran.is_fortran(source)
+    ]
+    if in_fortran := list(filter(fortran.is_fortran, sources)):
+        parts += fortran.link_parts(in_fortran, options)
+    parts += link_flags
+
+    def link(seen: inputs.Inputs) -> bytes:
+        from hip2py.build import linker
+
+        return linker.link(parts, seen)
+
+    return inputs.cached("programs", parts, link)
+
+
+def run(image: bytes, arguments: Sequence[str], architecture: str, options: process.RunOptions) -> NoReturn:
+    host.install(stubs.image())
+    process.run(lambda: host.call_main(image, arguments), options, architecture)

@@ -1,0 +1,1 @@
+"""The commands. Each is thin, and imports only what it needs."""

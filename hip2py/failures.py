@@ -1,0 +1,22 @@
+"""Turns any exception that ends a command into its one message."""
+
+import os
+
+from hip2py.errors import Hip2pyError
+
+
+def explain(error: BaseException) -> str:
+    if os.environ.get("HIP2PY_TRACEBACK"):
+        import traceback
+
+        return "".join(traceback.format_exception(error)).rstrip()
+    if isinstance(error, Hip2pyError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"hip2py: error: {error}"
+    if isinstance(error, MemoryError):
+        return "hip2py: error: out of memory"
+    return (
+        f"hip2py: internal error: {type(error).__name__}: {error}\n"
+        "This is a bug in hip2py. Run again with HIP2PY_TRACEBACK=1 to see where it is."
+    )

@@ -1,0 +1,87 @@
+"""The last error, and the names and texts of errors."""
+
+from hip2py.runtime.devices import thread
+from hip2py.runtime.interface import CData, enumerators, lasting_string
+from hip2py.runtime.status import put, require
+
+# Programs print and compare these, so they are HIP's own wording.
+_TEXTS = {
+    0: "no error",
+    1: "invalid argument",
+    2: "out of memory",
+    3: "initialization error",
+    4: "driver shutting down",
+    9: "invalid configuration argument",
+    12: "invalid pitch argument",
+    13: "invalid device symbol",
+    17: "invalid device pointer",
+    21: "invalid copy direction for memcpy",
+    52: "__global__ function call is not configured",
+    98: "invalid device function",
+    100: "no ROCm-capable device is detected",
+    101: "invalid device ordinal",
+    200: "device kernel image is invalid",
+    201: "invalid device context",
+    215: "limit is not supported on this architecture",
+    217: "peer access is not supported between these two devices",
+    301: "file not found",
+    400: "invalid resource handle",
+    401: "the operation cannot be performed in the present state",
+    500: "named symbol not found",
+    600: "device not ready",
+    700: "an illegal memory access was encountered",
+    701: "too many resources requested for launch",
+    704: "peer access is already enabled",
+    705: "peer access has not been enabled",
+    709: "context is destroyed",
+    710: "device-side assert triggered",
+    712: "part or all of the requested memory range is already mapped",
+    713: "pointer does not correspond to a registered memory region",
+    719: "unspecified launch failure",
+    720: "too many blocks in cooperative launch",
+    801: "operation not supported",
+    900: "operation not permitted when stream is capturing",
+    901: "operation failed due to a previous error during capture",
+    902: "operation would result in a merge of separate capture sequences",
+    903: "capture was not ended in the same stream as it began",
+    904: "capturing stream has unjoined work",
+    906: "operation would make the legacy stream depend on a capturing blocking stream",
+    907: "operation not permitted on an event last recorded in a capturing stream",
+    908: "attempt to terminate a thread-local capture sequence from another thread",
+    999: "unknown error",
+}
+_UNKNOWN = 999
+_NAMES = enumerators("hipError_t")
+
+
+def hipGetLastError() -> int:
+    code, thread.last_error, thread.last_status = thread.last_error, 0, 0
+    return code
+
+
+def hipExtGetLastError() -> int:
+    code, thread.last_status = thread.last_status, 0
+    return code
+
+
+def hipPeekAtLastError() -> int:
+    return thread.last_error
+
+
+def hipGetErrorName(code: int) -> CData:
+    return lasting_string(_NAMES.get(code, _NAMES[_UNKNOWN]))
+
+
+def hipGetErrorString(code: int) -> CData:
+    """An error that hip2py never returns has its name for its text."""
+    return lasting_string(_TEXTS.get(code) or _NAMES.get(code, _TEXTS[_UNKNOWN]))
+
+
+def hipDrvGetErrorName(code: int, result: CData) -> None:
+    require(code in _NAMES)
+    put(result, hipGetErrorName(code))
+
+
+def hipDrvGetErrorString(code: int, result: CData) -> None:
+    require(code in _NAMES)
+    put(result, hipGetErrorString(code))

@@ -1,0 +1,102 @@
+"""Allocation in stream order, and the pools that it draws on."""
+
+from hip2py.runtime import memory
+from hip2py.runtime.calls import allocation
+from hip2py.runtime.devices import device_at, stream_of
+from hip2py.runtime.interface import CData, at, enumerators, hip
+from hip2py.runtime.operations import Allocate, Free
+from hip2py.runtime.pools import Pool, default_pool, pools
+from hip2py.runtime.status import put, require
+
+
+def hipMallocAsync(result: CData, size: int, stream: int) -> None:
+    device = stream_of(stream).device
+    hipMallocFromPoolAsync(result, size, (device.pool or default_pool(device)).handle, stream)
+
+
+def hipMallocFromPoolAsync(result: CData, size: int, pool_handle: int, stream_handle: int) -> None:
+    pool, stream = pools[pool_handle], stream_of(stream_handle)
+    put(result, 0)
+    if size:
+        require(not pool.limit or pool.used + size <= pool.limit, hip.hipErrorOutOfMemory)
+        made = memory.allocate(size, "device", pool.device, pool=pool)
+        if stream.capture:
+            stream.submit(Allocate(made))
+        result[0] = made.start
+
+
+def hipFreeAsync(address: int, stream: int) -> None:
+    queue = stream_of(stream)
+    require(address)
+    queue.submit(Free(allocation.freeable(address, "device", "managed")))
+
+
+def hipMemPoolCreate(result: CData, wanted: CData) -> None:
+    require(result and wanted and wanted.allocType == hip.hipMemAllocationTypePinned)
+    require(wanted.location.type == hip.hipMemLocationTypeDevice)
+    result[0] = Pool(device_at(wanted.location.id, hip.hipErrorInvalidValue), wanted.maxSize).handle
+
+
+def hipMemPoolDestroy(handle: int) -> None:
+    pool = pools[handle]
+    require(pool is not default_pool(pool.device))
+    pools.pop(handle)
+    if pool.device.pool is pool:
+        pool.device.pool = None
+
+
+def hipMemPoolTrimTo(pool: int, keep: int) -> None:
+    pools[pool].trim(keep)
+
+
+def _value(attribute: int, address: int) -> CData:
+    require(address and attribute in enumerators("hipMemPoolAttr"))
+    return at("int" if attribute < hip.hipMemPoolAttrReleaseThreshold else "uint64_t", address)
+
+
+def hipMemPoolSetAttribute(pool: int, attribute: int, address: int) -> None:
+    value = _value(attribute, address)[0]
+    require(attribute not in (hip.hipMemPoolAttrReservedMemCurrent, hip.hipMemPoolAttrUsedMemCurrent))
+    require(value == 0 or attribute <= hip.hipMemPoolAttrReleaseThreshold)  # A peak can only be reset.
+    pools[pool].attributes[attribute] = value
+
+
+def hipMemPoolGetAttribute(pool: int, attribute: int, address: int) -> None:
+    _value(attribute, address)[0] = pools[pool].attributes.get(attribute)
+
+
+def _device_index(location: CData, error: int) -> int:
+    require(location.type == hip.hipMemLocationTypeDevice)
+    return device_at(location.id, error).index
+
+
+def hipMemPoolSetAccess(handle: int, descriptions: CData, count: int) -> None:
+    pool = pools[handle]
+    require(descriptions or not count)
+    for description in descriptions[0:count] if count else ():
+        index = _device_index(description.location, hip.hipErrorInvalidDevice)
+        require(description.flags in enumerators("hipMemAccessFlags"))
+        own = index == pool.device.index
+        require(not own or description.flags == hip.hipMemAccessFlagsProtReadWrite, hip.hipErrorInvalidDevice)
+        pool.access[index] = description.flags
+
+
+def hipMemPoolGetAccess(flags: CData, pool: int, location: CData) -> None:
+    require(location)
+    index = _device_index(location, hip.hipErrorInvalidValue)
+    put(flags, pools[pool].access.get(index, hip.hipMemAccessFlagsProtNone))
+
+
+def hipDeviceGetDefaultMemPool(result: CData, index: int) -> None:
+    put(result, default_pool(device_at(index)).handle)
+
+
+def hipDeviceGetMemPool(result: CData, index: int) -> None:
+    device = device_at(index, hip.hipErrorInvalidValue)
+    put(result, (device.pool or default_pool(device)).handle)
+
+
+def hipDeviceSetMemPool(index: int, handle: int) -> None:
+    device, pool = device_at(index, hip.hipErrorInvalidValue), pools[handle]
+    require(pool.device is device, hip.hipErrorInvalidDevice)
+    device.pool = pool

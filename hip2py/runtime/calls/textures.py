@@ -1,0 +1,132 @@
+"""Texture and surface objects and references. Kernels sample them with the code in hip/detail/images.h."""
+
+from typing import NamedTuple
+
+from hip2py.engine.allocations import Allocation, table
+from hip2py.runtime import memory, modules
+from hip2py.runtime.arrays import Format, arrays, format_of
+from hip2py.runtime.devices import Triple, thread
+from hip2py.runtime.interface import CData, at, copy_of, enumerators, ffi, hip
+from hip2py.runtime.status import INVALID_VALUE, Handles, HipError, put, put_optional, require
+from hip2py.runtime.transfers import Place
+
+
+class Image(NamedTuple):
+    record: CData  # a hip2pyImage, whose address is the object's handle
+    resource: CData
+
+
+_images = Handles[Image]()
+
+
+def _layout(resource: CData) -> tuple[Place, Triple, Format]:
+    match resource.resType:
+        case hip.hipResourceTypeArray:
+            require(resource.res.array.array)
+            array = arrays[resource.res.array.array]
+            return array.place, (array.extent[0], *array.box[1:]), array.format
+        case hip.hipResourceTypeLinear:
+            line = resource.res.linear
+            format = format_of(ffi.addressof(line, "desc"))
+            return Place(line.devPtr), (line.sizeInBytes // format.size, 1, 1), format
+        case hip.hipResourceTypePitch2D:
+            plane = resource.res.pitch2D
+            format = format_of(ffi.addressof(plane, "desc"))
+            require(plane.width * format.size <= plane.pitchInBytes)
+            return Place(plane.devPtr, plane.pitchInBytes), (plane.width, plane.height, 1), format
+        case hip.hipResourceTypeMipmappedArray:
+            raise HipError(hip.hipErrorNotSupported)
+    raise HipError(INVALID_VALUE)
+
+
+def _create(resource: CData, sampler: CData) -> int:
+    require(resource)
+    place, size, format = _layout(resource)
+    memory.holding(place.address)
+    require(max(size) < 2**31)
+    record = ffi.new("hip2pyImage*", (*place, size, *format, sampler[0]))
+    handle = int(ffi.cast("uintptr_t", record))
+    table.add(Allocation(handle, ffi.sizeof(record[0]), "variable"))
+    _images.objects[handle] = Image(record, copy_of(resource))
+    return handle
+
+
+def hipCreateTextureObject(result: CData, resource: CData, sampler: CData, view: CData) -> None:
+    require(result and sampler)
+    require(sampler.filterMode in enumerators("hipTextureFilterMode"))
+    require(set(sampler.addressMode) <= set(enumerators("hipTextureAddressMode")))
+    require(not sampler.sRGB and not (view and view.format), hip.hipErrorNotSupported)
+    result[0] = _create(resource, sampler)
+
+
+def hipDestroyTextureObject(handle: int) -> None:
+    if handle:
+        thread.device.drain()
+        image = _images.pop(handle)
+        table.remove(int(ffi.cast("uintptr_t", image.record)))
+
+
+hipDestroySurfaceObject = hipDestroyTextureObject
+
+
+def hipGetTextureObjectResourceDesc(result: CData, handle: int) -> None:
+    put(result, _images[handle].resource[0])
+
+
+def hipGetTextureObjectTextureDesc(result: CData, handle: int) -> None:
+    put(result, _images[handle].record.sampler)
+
+
+def hipCreateSurfaceObject(result: CData, resource: CData) -> None:
+    require(result and resource and resource.resType == hip.hipResourceTypeArray)
+    result[0] = _create(resource, ffi.new("hipTextureDesc*"))
+
+
+def _rebind(reference: CData, field: str, resource: dict[str, object] | None, sampler: CData = None) -> None:
+    """Point a texture or surface reference, on the host and in the device's copy, at a new object."""
+    require(reference)
+    variable = modules.variable(int(ffi.cast("uintptr_t", reference)), thread.device)
+    handle = _create(ffi.new("hipResourceDesc*", resource), sampler) if resource else 0
+    hipDestroyTextureObject(getattr(reference, field))
+    setattr(reference, field, handle)
+    setattr(ffi.cast(ffi.typeof(reference), variable.start), field, handle)
+
+
+def _bind(texture: CData, kind: int, resource: dict[str, object]) -> None:
+    require(texture)
+    sampler = {name: getattr(texture, name) for name in ("filterMode", "readMode")}
+    sampler |= {"addressMode": list(texture.addressMode), "normalizedCoords": texture.normalized}
+    _rebind(texture, "textureObject", {"resType": kind, "res": resource}, ffi.new("hipTextureDesc*", sampler))
+
+
+def hipBindTexture(offset: CData, texture: CData, address: int, description: CData, size: int) -> None:
+    require(description)
+    size = min(size, memory.end_of(memory.holding(address)) - address)
+    _bind(texture, hip.hipResourceTypeLinear, {"linear": (address, description[0], size)})
+    put_optional(offset, 0)
+
+
+def hipBindTexture2D(
+    offset: CData, texture: CData, address: int, description: CData, width: int, height: int, pitch: int
+) -> None:
+    require(description)
+    _bind(texture, hip.hipResourceTypePitch2D, {"pitch2D": (address, description[0], width, height, pitch)})
+    put_optional(offset, 0)
+
+
+def hipBindTextureToArray(texture: CData, array: int, description: CData) -> None:
+    _bind(texture, hip.hipResourceTypeArray, {"array": [array]})
+
+
+def hipUnbindTexture(texture: CData) -> None:
+    _rebind(texture, "textureObject", None)
+
+
+def hipGetTextureReference(result: CData, symbol: int) -> None:
+    modules.symbols[symbol]
+    put(result, at("textureReference", symbol))
+
+
+def hipBindSurfaceToArray(surface: CData, array: int) -> None:
+    resource = {"resType": hip.hipResourceTypeArray, "res": {"array": [array]}}
+    _rebind(surface, "surfaceObject", resource, ffi.new("hipTextureDesc*"))

@@ -1,0 +1,106 @@
+"""The emulated devices, and what each host thread has chosen among them."""
+
+from __future__ import annotations
+
+import os
+import threading
+from itertools import count
+from typing import TYPE_CHECKING
+
+from hip2py.engine.settings import settings
+from hip2py.runtime.interface import hip
+from hip2py.runtime.status import HipError, require
+from hip2py.runtime.streams import Stream, streams
+from hip2py.target import architecture_for, warp_size_of
+
+if TYPE_CHECKING:
+    from hip2py.runtime.graph import Capture
+    from hip2py.runtime.pools import Pool
+
+MAX_THREADS_PER_BLOCK = 1024
+SHARED_BYTES_PER_BLOCK = 64 << 10
+MEMORY_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+_LEGACY_STREAM, _PER_THREAD_STREAM = 1, 2
+
+Triple = tuple[int, int, int]
+
+
+class Device:
+    def __init__(self, index: int) -> None:
+        self.index = index
+        # Held while work runs in a host thread, and while a backlog changes.
+        self.lock = threading.RLock()
+        self.backlogged: set[Stream] = set()
+        self.captures: list[Capture] = []
+        self.stream_numbers = count()
+        self.null_stream = Stream(self)
+        self.used_bytes = 0
+        self.restore_defaults()
+
+    def restore_defaults(self) -> None:
+        self.fault = 0  # the error of a kernel that failed; it stays until the device is reset
+        self.flags: int = hip.hipDeviceScheduleSpin
+        self.cache_config: int = hip.hipFuncCachePreferNone
+        self.limits: dict[int, int] = {
+            hip.hipLimitStackSize: 1024,
+            hip.hipLimitPrintfFifoSize: 1 << 20,
+            hip.hipLimitMallocHeapSize: 8 << 20,
+        }
+        self.peers: set[Device] = set()
+        self.pool: Pool | None = None  # None is the default pool
+
+    def drain(self) -> None:
+        if self.backlogged:
+            with self.lock:
+                tasks = [stream.backlog[-1] for stream in self.backlogged]
+            for task in tasks:
+                task.done.wait()
+
+    def raise_fault(self) -> None:
+        if self.fault:
+            raise HipError(self.fault)
+
+
+devices = [Device(0)]
+_chosen_architecture: str | None = None
+
+
+def configure(count: int, architecture: str) -> None:
+    """Call this before the program starts."""
+    global _chosen_architecture
+    _chosen_architecture = architecture
+    settings.warp_size = warp_size_of(architecture)
+    devices.extend(Device(index) for index in range(len(devices), count))
+
+
+def architecture() -> str:
+    return _chosen_architecture or architecture_for(settings.warp_size)
+
+
+class ThreadState(threading.local):
+    def __init__(self) -> None:
+        self.device = devices[0]
+        self.last_error = 0  # of the last call that failed
+        self.last_status = 0  # of the last call
+        self.configurations: list[tuple[Triple, Triple, int, int]] = []
+        self.own_streams: dict[Device, Stream] = {}
+        self.contexts: list[int] = []
+        self.capture_mode: int = hip.hipStreamCaptureModeGlobal
+
+
+thread = ThreadState()
+
+
+def device_at(index: int, error: int = hip.hipErrorInvalidDevice) -> Device:
+    require(0 <= index < len(devices), error)
+    return devices[index]
+
+
+def stream_of(handle: int) -> Stream:
+    if handle <= _LEGACY_STREAM:
+        return thread.device.null_stream
+    if handle == _PER_THREAD_STREAM:
+        if thread.device not in thread.own_streams:
+            thread.own_streams[thread.device] = Stream(thread.device)
+        return thread.own_streams[thread.device]
+    return streams[handle]

@@ -1,0 +1,74 @@
+"""Loads a compiled host program into this process and calls its main."""
+
+import os
+from collections.abc import Hashable, Sequence
+from functools import cache
+
+from hip2py.errors import Hip2pyError, Location
+from hip2py.runtime import callsite, capi
+from hip2py.runtime.interface import CData, at, ffi, libc, text_of
+
+ENTRY = "hip2py_main"  # the linker's other name for main, which may be hidden
+
+_kept: list[CData] = []  # C holds pointers to these
+
+
+def _load(name: str, image: bytes, flags: int) -> int:
+    """From memory, so that nothing can change or remove the file under a running program."""
+    file = os.memfd_create(name)
+    with open(file, "wb", closefd=False) as stream:
+        stream.write(image)
+    library = int(libc.dlopen(f"/proc/self/fd/{file}".encode(), flags))
+    if not library:
+        reason = text_of(libc.dlerror()).replace(f"/proc/self/fd/{file}: ", "")
+        raise Hip2pyError(f"cannot load the program: {reason}")
+    return library
+
+
+def module_of(address: int) -> tuple[str, int]:
+    """The shared object that holds some code, and where it is loaded."""
+    found = ffi.new("Dl_info*")
+    return (text_of(found.file), found.base) if libc.dladdr(address, found) else ("", 0)
+
+
+@cache
+def locate(address: int, or_library: bool = True) -> Location | None:
+    from hip2py.runtime import source_lines
+
+    file, base = module_of(address)
+    places = source_lines.places(file, address - base) if os.path.isfile(file) else []
+    own = [place for place in places if not source_lines.is_library(place)]
+    return next(iter(own or (places if or_library else [])), None)
+
+
+class _ReturnAddresses(callsite.CallSites):
+    def __init__(self, stubs: int) -> None:
+        self.caller = ffi.cast("uintptr_t(*)(void)", libc.dlsym(stubs, b"hip2py_caller"))
+
+    def current(self) -> Hashable:
+        return int(self.caller())
+
+    def locate(self, site: Hashable) -> Location | None:
+        assert isinstance(site, int)
+        return locate(site - 1) if site else None
+
+
+def install(stubs_image: bytes) -> None:
+    """Give the runtime's calls their C symbols, for all code that is loaded later."""
+    stubs = _load("hip2py stubs", stubs_image, os.RTLD_NOW | os.RTLD_GLOBAL)
+    resolve = ffi.callback(
+        "uintptr_t(char*)", lambda name: capi.address(text_of(name)), onerror=capi.fail_in_callback
+    )
+    _kept.append(resolve)
+    at("void*", libc.dlsym(stubs, b"hip2py_resolve"))[0] = resolve
+    callsite.sites = _ReturnAddresses(stubs)
+
+
+def call_main(program_image: bytes, arguments: Sequence[str]) -> int:
+    # Local, so that the program's own symbols never replace those of libraries that Python loads later.
+    program = _load("hip2py program", program_image, os.RTLD_NOW | os.RTLD_LOCAL)
+    words = [ffi.new("char[]", os.fsencode(argument)) for argument in arguments]
+    argv = ffi.new("char*[]", [*words, ffi.NULL])
+    _kept.extend([*words, argv])
+    main = ffi.cast("int(*)(int, char**, char**)", libc.dlsym(program, ENTRY.encode()))
+    return int(main(len(words), argv, libc.environ))

@@ -1,0 +1,73 @@
+"""The C API as Python sees it: cffi's types, HIP's constants and each call's declaration."""
+
+import marshal
+import mmap
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hip2py import cache
+
+CData = Any  # a cffi pointer or struct
+
+_GRAMMAR = Path(__file__).parent.parent / "grammar"
+_HEADERS = (_GRAMMAR / "hip2py_types.h", _GRAMMAR / "hip2py_api.h")
+VERSION = cache.digest(sys.version, cache.code_version("runtime"), *map(cache.stamp, _HEADERS))
+
+
+class Declaration(NamedTuple):
+    result: str
+    signature: str
+    parameters: tuple[str, ...]
+    family: str
+
+
+def _load() -> tuple[Any, dict[str, Declaration]]:
+    data = cache.read("interface", VERSION)
+    if data is None:
+        from hip2py.runtime import header
+
+        source, rows = header.read(*_HEADERS)
+        data = marshal.dumps((compile(source, "interface", "exec"), rows))
+        cache.write("interface", VERSION, data)
+    code, rows = marshal.loads(data)
+    namespace: dict[str, Any] = {}
+    exec(code, namespace)
+    return namespace["ffi"], {name: Declaration(*row) for name, row in rows.items()}
+
+
+ffi, declarations = _load()
+# One object holds both HIP's constants and the C library's functions.
+hip: Any = ffi.dlopen(None)
+libc: Any = hip
+# All of the process's memory: memory[address : address + size] reads or writes bytes.
+memory: Any = ffi.buffer(ffi.cast("char*", 0), sys.maxsize)
+
+_strings: dict[str, CData] = {}
+
+
+def lasting_string(text: str) -> CData:
+    """A C string that stays valid for the rest of the process."""
+    return _strings.setdefault(text, ffi.new("char[]", text.encode()))
+
+
+def text_of(string: CData) -> str:
+    return str(ffi.string(string).decode(errors="surrogateescape"))
+
+
+def at(ctype: str, address: int) -> CData:
+    return ffi.cast(f"{ctype}*", address)
+
+
+def is_mapped(address: int) -> bool:
+    """Asking for no change in a page's treatment fails only if there is no such page."""
+    return not libc.madvise(address - address % mmap.PAGESIZE, 1, mmap.MADV_NORMAL)
+
+
+def copy_of(pointer: CData) -> CData:
+    """A pointer to a private copy of a struct that the caller owns."""
+    return ffi.new(ffi.typeof(pointer), pointer[0])
+
+
+def enumerators(enum: str) -> dict[int, str]:
+    return dict(ffi.typeof(enum).elements)

@@ -1,0 +1,120 @@
+"""Checks a kernel launch and packs its arguments. Programs do this millions of times: keep it lean."""
+
+from typing import Any, NamedTuple
+
+from hip2py.check.report import KernelFault
+from hip2py.runtime import ending
+from hip2py.runtime.devices import MAX_THREADS_PER_BLOCK, SHARED_BYTES_PER_BLOCK, Device, Triple
+from hip2py.runtime.interface import CData, at, hip, memory
+from hip2py.runtime.modules import Function
+from hip2py.runtime.status import INVALID_VALUE, HipError, require
+from hip2py.runtime.streams import Operation, Stream
+
+_BUFFER_POINTER, _BUFFER_SIZE, _END = 1, 2, 3
+
+
+class Shape(NamedTuple):
+    """All that follows from a kernel, a device and a block."""
+
+    function: int
+    name: str
+    block: Triple
+    variant: Any
+    polls: bool
+    grid_limit: Triple
+    shared_limit: int
+    argument_bytes: int
+    layout: tuple[tuple[int, int, bytes], ...]  # each parameter's index, its size and the padding after it
+
+
+def prepare(function: Function, device: Device, block: Triple) -> Shape:
+    threads = block[0] * block[1] * block[2]
+    require(0 < threads <= MAX_THREADS_PER_BLOCK, hip.hipErrorInvalidConfiguration)
+    kernel = function.on(device)
+    require(threads <= (kernel.launch_bounds or threads), hip.hipErrorLaunchFailure)
+    variant = kernel.prepare(block)
+    ends = [offset for offset, _ in kernel.parameters[1:]] + [kernel.argument_bytes]
+    layout = tuple(
+        (index, size, bytes(ends[index] - offset - size))
+        for index, (offset, size) in enumerate(kernel.parameters)
+    )
+    x, y, z = ((2**32 - 1) // side for side in block)
+    spare = SHARED_BYTES_PER_BLOCK - variant.static_shared_bytes
+    shape = Shape(
+        function.handle,
+        kernel.name,
+        block,
+        variant,
+        variant.polls,
+        (x, y, z),
+        spare,
+        kernel.argument_bytes,
+        layout,
+    )
+    function.shapes[device, block] = shape
+    return shape
+
+
+class Launch(Operation):
+    __slots__ = ("arguments", "cooperative", "grid", "may_wait", "shape", "shared_bytes")
+    category = "kernel"
+
+    def __init__(
+        self,
+        function: Function,
+        device: Device,
+        grid: Triple,
+        block: Triple,
+        shared_bytes: int,
+        pointers: CData,
+        extra: CData = None,
+        cooperative: bool = False,
+    ) -> None:
+        shape: Shape = function.shapes.get((device, block)) or prepare(function, device, block)
+        x, y, z = shape.grid_limit
+        if not (0 < grid[0] <= x and 0 < grid[1] <= y and 0 < grid[2] <= z):
+            raise HipError(hip.hipErrorInvalidConfiguration)
+        if shared_bytes > shape.shared_limit:
+            raise HipError(INVALID_VALUE)
+        arguments = b""
+        if extra:
+            require(not pointers)
+            arguments = _packed_arguments(extra, shape.argument_bytes)
+        elif shape.layout:
+            if not pointers:
+                raise HipError(INVALID_VALUE)
+            for index, size, padding in shape.layout:
+                address = pointers[index]
+                arguments += memory[address : address + size] + padding
+        self.shape = shape
+        self.grid = grid
+        self.shared_bytes = shared_bytes
+        self.arguments = arguments
+        self.cooperative = cooperative
+        self.may_wait = shape.polls
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.shape.name
+
+    def details(self) -> dict[str, object]:
+        return {"grid": self.grid, "block": self.shape.block, "shared_bytes": self.shared_bytes}
+
+    def run(self, stream: Stream) -> None:
+        try:
+            self.shape.variant.run(self.grid, self.shared_bytes, self.arguments, self.cooperative)
+        except KernelFault as fault:
+            # As on a GPU, the launch succeeds and the calls after it fail.
+            stream.device.fault = fault.code
+            ending.spoil()
+
+
+def _packed_arguments(extra: CData, size: int) -> bytes:
+    """The arguments of a module launch that come as one buffer, described by keys and values."""
+    given = {}
+    for index in (0, 2):
+        require(extra[index] in (_BUFFER_POINTER, _BUFFER_SIZE))
+        given[extra[index]] = extra[index + 1]
+    require(extra[4] == _END and len(given) == 2 and all(given.values()))
+    start = given[_BUFFER_POINTER]
+    return bytes(memory[start : start + min(size, at("size_t", given[_BUFFER_SIZE])[0])]).ljust(size, b"\0")

@@ -1,0 +1,133 @@
+"""Takes memory from the system and enters it in the table that kernels check against."""
+
+from __future__ import annotations
+
+import mmap
+import threading
+from itertools import count
+from typing import TYPE_CHECKING
+
+from hip2py.engine.allocations import Allocation, table
+from hip2py.engine.settings import settings
+from hip2py.runtime import callsite, findings, guard
+from hip2py.runtime.devices import MEMORY_BYTES, Device
+from hip2py.runtime.interface import hip, libc
+from hip2py.runtime.status import INVALID_VALUE, HipError, require
+
+if TYPE_CHECKING:
+    from hip2py.runtime.pools import Pool
+
+ALIGNMENT = 256
+PAGE = mmap.PAGESIZE
+READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
+NO_ACCESS = 0
+MAP_FIXED = 0x10
+HOST_KINDS = ("pinned", "registered")
+_MAP_NORESERVE = 0x4000
+_MAP_FAILED = 2**64 - 1
+_HUGE_PAGE = 2 << 20
+_LEAST_GAP = 64 << 10
+
+_numbers = count(1)
+_accounts = threading.Lock()
+
+
+class Block:
+    """What the runtime knows about an allocation, beyond what kernels need."""
+
+    def __init__(self, device: Device, flags: int = 0) -> None:
+        self.device = device
+        self.flags = flags
+        self.number = next(_numbers)
+        self.mapping: tuple[int, int] | None = None  # start and length, gaps included, if it is ours
+        self.pool: Pool | None = None
+        self.in_graph = False  # a graph allocates it again, at the same address, on every launch
+        self.synchronous = 0
+        self.advice: dict[object, list[tuple[int, int, int]]] = {}
+
+
+def round_up(size: int, unit: int) -> int:
+    return -(-size // unit) * unit
+
+
+def reserve(length: int, protection: int, address: int = 0) -> int:
+    """Address space, which takes memory only as it is touched."""
+    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE | (MAP_FIXED if address else 0)
+    start = int(libc.mmap(address, length, protection, flags, -1, 0)) if length < 2**63 else _MAP_FAILED
+    require(start != _MAP_FAILED, hip.hipErrorOutOfMemory)
+    return start
+
+
+def allocate(size: int, kind: str, device: Device, flags: int = 0, pool: Pool | None = None) -> Allocation:
+    require(device.used_bytes + size <= MEMORY_BYTES, hip.hipErrorOutOfMemory)
+    # A pointer that is biased outside its allocation must not land in another.
+    gap = round_up(max(size // 2, _LEAST_GAP), PAGE)
+    length = round_up(size, PAGE) + PAGE + 2 * gap
+    block = Block(device, flags)
+    base = reserve(length, READ_WRITE)
+    block.mapping, block.pool = (base, length), pool
+    start = base + gap
+    if size >= 2 * _HUGE_PAGE:
+        start -= start % _HUGE_PAGE
+        libc.madvise(start, round_up(size, PAGE), mmap.MADV_HUGEPAGE)
+    if kind == "device":
+        # Arrays that all began on a page would compete for the same sets of the CPU's caches.
+        start += block.number * 5 * ALIGNMENT % PAGE
+    allocation = enter(Allocation(start, size, kind, callsite.origin(), block))
+    if settings.check and kind == "device":
+        guard.watch(allocation)
+    return allocation
+
+
+def enter(allocation: Allocation) -> Allocation:
+    table.add(allocation)
+    _account(allocation, allocation.size)
+    return allocation
+
+
+def release(allocation: Allocation) -> None:
+    with _accounts:
+        require(table.find(allocation.start) is allocation)  # Another thread may have been first.
+        table.remove(allocation.start)
+    _account(allocation, -allocation.size)
+    if settings.check:
+        findings.remember_free(allocation)
+    block = block_of(allocation)
+    if block.mapping and not block.in_graph:
+        if settings.check:
+            guard.forget(allocation)
+            # The addresses stay taken, so that a stale pointer never becomes valid again.
+            reserve(block.mapping[1], NO_ACCESS, block.mapping[0])
+        else:
+            libc.munmap(*block.mapping)
+
+
+def _account(allocation: Allocation, change: int) -> None:
+    block = block_of(allocation)
+    with _accounts:
+        if allocation.kind not in HOST_KINDS:
+            block.device.used_bytes += change
+        if block.pool:
+            block.pool.account(change)
+
+
+def block_of(allocation: Allocation) -> Block:
+    block = allocation.owner
+    assert isinstance(block, Block)
+    return block
+
+
+def owned() -> list[Allocation]:
+    """What the program allocated through the runtime, and has not freed."""
+    return [allocation for allocation in table if isinstance(allocation.owner, Block)]
+
+
+def holding(address: int, *kinds: str, error: int = INVALID_VALUE) -> Allocation:
+    allocation = table.find(address)
+    if allocation is None or (kinds and allocation.kind not in kinds):
+        raise HipError(error)
+    return allocation
+
+
+def end_of(allocation: Allocation) -> int:
+    return int(allocation.start + allocation.size)

@@ -1,0 +1,60 @@
+// Compiling a kernel while the program runs, and launching it through the module API.
+#include <hip/hiprtc.h>
+
+#include <string>
+
+#include "expect.h"
+
+const char* source = R"(
+#include "parts/factor.h"
+__device__ int offset = 100;
+template <class T> __global__ void scale(T* value, char extra) { *value = *value * FACTOR + EXTRA * extra + offset; }
+)";
+
+std::string log_of(hiprtcProgram program) {
+  size_t size;
+  hiprtcGetProgramLogSize(program, &size);
+  std::string log(size, ' ');
+  hiprtcGetProgramLog(program, log.data());
+  return log;
+}
+
+int main() {
+  hiprtcProgram program;
+  const char *header = "#define FACTOR 3", *header_name = "parts/factor.h", *option = "-DEXTRA=10", *symbol;
+  EXPECT(hiprtcCreateProgram(&program, source, "scale.hip", 1, &header, &header_name) == HIPRTC_SUCCESS);
+  EXPECT(hiprtcAddNameExpression(program, "scale<int>") == HIPRTC_SUCCESS);
+  EXPECT(hiprtcCompileProgram(program, 0, nullptr) == HIPRTC_ERROR_COMPILATION);
+  EXPECT(log_of(program).find("scale.hip:4:") == 0);
+  EXPECT(hiprtcCompileProgram(program, 1, &option) == HIPRTC_SUCCESS && log_of(program).empty());
+  EXPECT(hiprtcGetLoweredName(program, "scale<int>", &symbol) == HIPRTC_SUCCESS);
+  size_t size;
+  hiprtcGetCodeSize(program, &size);
+  std::string code(size, ' ');
+  hiprtcGetCode(program, code.data());
+
+  hipModule_t module;
+  hipFunction_t function;
+  FAILS(hipErrorInvalidImage, hipModuleLoadData(&module, source));
+  FAILS(hipErrorFileNotFound, hipModuleLoad(&module, "no such file"));
+  OK(hipModuleLoadData(&module, code.data()));
+  FAILS(hipErrorNotFound, hipModuleGetFunction(&function, module, "scale"));
+  OK(hipModuleGetFunction(&function, module, symbol));
+  struct { int* value; char extra; } arguments = {nullptr, 2};
+  OK(hipMalloc(&arguments.value, 4));
+  OK(hipMemsetD32(arguments.value, 1, 1));
+  void* pointers[] = {&arguments.value, &arguments.extra};
+  OK(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, pointers, nullptr));
+  EXPECT(fetch(arguments.value) == 123);
+
+  void* offset;
+  OK(hipModuleGetGlobal(&offset, &size, module, "offset"));
+  OK(hipMemset(offset, 0, size));
+  size = sizeof arguments;
+  void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &arguments, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
+  OK(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, nullptr, extra));
+  EXPECT(fetch(arguments.value) == 389);
+  OK(hipModuleUnload(module));
+  EXPECT(hiprtcDestroyProgram(&program) == HIPRTC_SUCCESS);
+  return finish();
+}
