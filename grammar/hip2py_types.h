@@ -118,7 +118,8 @@ typedef struct hipDeviceProp_t {
   int gpuDirectRDMAWritesOrdering;
   unsigned memoryPoolSupportedHandleTypes;
   int deferredMappingHipArraySupported, ipcEventSupported, clusterLaunch, unifiedFunctionPointers;
-  int reserved[63], hipReserved[32];
+  int reserved[63], hipReserved[31];
+  int gcnArch;  // HIP 7 has dropped it, but the rocPRIM of Linux distributions still reads it.
   char gcnArchName[256];
   size_t maxSharedMemoryPerMultiProcessor;
   int clockInstructionRate;
@@ -475,6 +476,44 @@ typedef struct hipTextureDesc {
   float mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp;
 } hipTextureDesc;
 
+// The driver's forms of the same descriptions.
+#define HIP_TRSF_READ_AS_INTEGER 0x01
+#define HIP_TRSF_NORMALIZED_COORDINATES 0x02
+#define HIP_TRSF_SRGB 0x10
+
+typedef enum HIPresourcetype {
+  HIP_RESOURCE_TYPE_ARRAY, HIP_RESOURCE_TYPE_MIPMAPPED_ARRAY, HIP_RESOURCE_TYPE_LINEAR, HIP_RESOURCE_TYPE_PITCH2D
+} HIPresourcetype;
+
+typedef enum HIPaddress_mode {
+  HIP_TR_ADDRESS_MODE_WRAP, HIP_TR_ADDRESS_MODE_CLAMP, HIP_TR_ADDRESS_MODE_MIRROR, HIP_TR_ADDRESS_MODE_BORDER
+} HIPaddress_mode;
+
+typedef enum HIPfilter_mode { HIP_TR_FILTER_MODE_POINT, HIP_TR_FILTER_MODE_LINEAR } HIPfilter_mode;
+
+typedef struct HIP_RESOURCE_DESC {
+  HIPresourcetype resType;
+  union {
+    struct { hipArray_t hArray; } array;
+    struct { hipMipmappedArray_t hMipmappedArray; } mipmap;
+    struct { hipDeviceptr_t devPtr; hipArray_Format format; unsigned numChannels; size_t sizeInBytes; } linear;
+    struct {
+      hipDeviceptr_t devPtr; hipArray_Format format; unsigned numChannels; size_t width, height, pitchInBytes;
+    } pitch2D;
+  } res;
+  unsigned flags;
+} HIP_RESOURCE_DESC;
+
+typedef struct HIP_TEXTURE_DESC {
+  HIPaddress_mode addressMode[3];
+  HIPfilter_mode filterMode;
+  unsigned flags, maxAnisotropy;
+  HIPfilter_mode mipmapFilterMode;
+  float mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp, borderColor[4];
+} HIP_TEXTURE_DESC;
+
+typedef hipResourceViewDesc HIP_RESOURCE_VIEW_DESC;
+
 typedef struct textureReference {
   int normalized;
   hipTextureReadMode readMode;
@@ -604,6 +643,11 @@ typedef enum hipGraphInstantiateFlags {
   hipGraphInstantiateFlagAutoFreeOnLaunch = 1, hipGraphInstantiateFlagUpload = 2,
   hipGraphInstantiateFlagDeviceLaunch = 4, hipGraphInstantiateFlagUseNodePriority = 8
 } hipGraphInstantiateFlags;
+
+typedef enum hipGraphMemAttributeType {
+  hipGraphMemAttrUsedMemCurrent, hipGraphMemAttrUsedMemHigh, hipGraphMemAttrReservedMemCurrent,
+  hipGraphMemAttrReservedMemHigh
+} hipGraphMemAttributeType;
 
 typedef enum hipGraphDebugDotFlags { hipGraphDebugDotFlagsVerbose = 1 } hipGraphDebugDotFlags;
 

@@ -63,7 +63,7 @@ def _in_order(sources: Sequence[Path], options: CompileOptions, seen: inputs.Inp
     for source, text in texts.items():
         used = re.findall(_USES, text)
         needs[source] = {homes[name] for name in used if name in homes} - {source}
-        folders = (".", source.parent, *options.include_dirs)
+        folders = (".", str(source.parent), *options.include_dirs)
         seen.read.update(os.path.join(folder, f"{name}.mod") for folder in folders for name in used)
     try:
         return list(TopologicalSorter(needs).static_order())
@@ -82,7 +82,7 @@ def _with_includes(source: Path, options: CompileOptions, seen: inputs.Inputs) -
         if path not in visited and os.path.isfile(path):
             visited.add(path)
             texts.append(Path(path).read_text("utf-8-sig", "replace"))
-            folders = (os.path.dirname(path), source.parent, *options.include_dirs)
+            folders = (os.path.dirname(path), str(source.parent), *options.include_dirs)
             pending += (
                 os.path.join(folder, name) for name in re.findall(_INCLUDES, texts[-1]) for folder in folders
             )

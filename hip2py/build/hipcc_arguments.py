@@ -22,9 +22,11 @@ _SEPARATE = (
     "-Xarch_device",
     "-mllvm",
     "-z",
+    "-rpath",
+    "--offload-arch",
+    "-Xpreprocessor",
     "-u",
 )
-_SEPARATE += ("-rpath", "--offload-arch", "-Xpreprocessor")
 _LINKER = re.compile(r"-(L|l|Wl,|Xlinker$|z$|u$|rpath$|static-lib|rdynamic$|s$)")
 _HOST_ONLY = re.compile(
     r"-(g($|\d|gdb|dwarf|line)|m(arch|tune|avx|sse|fma|f16c|bmi|popcnt|cmodel|64)|fstack-protector)"

@@ -13,7 +13,13 @@ T = TypeVar("T")
 # Installed files are many and seldom change, so their size and time stand in for their content.
 _INSTALLED = ("/usr/", "/lib/", "/lib64/")
 _LARGE = 4 << 20
-_SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
+_SEARCH_VARIABLES = (
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "LIBRARY_PATH",
+    "HIP2PY_BUNDLED_LIBRARY",
+)
 
 
 class Inputs:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hip2py.build import stubs
+from hip2py.build import bundled_library, stubs
 from hip2py.build.inputs import Inputs
 from hip2py.errors import Hip2pyError, Location
 from hip2py.frontend import clang
@@ -15,8 +15,12 @@ from hip2py.runtime import fatbinary, interface
 from hip2py.runtime.host import ENTRY
 from hip2py.target import warp_size_of
 
-# The runtime stands in for the first two, and our omp.h for the others.
-_BUILT_IN = {"-lamdhip64", "-lhiprtc", "-lomp", "-lgomp"}
+
+def _built_in() -> list[str]:
+    """The libraries that a program may ask for, and that it gets in another way."""
+    names = ["amdhip64", "hiprtc", "omp", "gomp"]
+    names += ["c", "m", "dl", "rt", "pthread", "stdc++"] if clang.uses_bundled_library() else []
+    return [f"-l{name}" for name in names]
 
 
 def link(parts: Sequence[bytes | str], inputs: Inputs, *, program: bool = True) -> bytes:
@@ -24,14 +28,20 @@ def link(parts: Sequence[bytes | str], inputs: Inputs, *, program: bool = True) 
     with TemporaryDirectory() as name:
         folder = Path(name)
         arguments = []
-        for number, part in enumerate([*parts, stubs.image()]):
+        if clang.uses_bundled_library():
+            standard: list[bytes | str] = ["-nostdlib", "-Wl,--as-needed", *bundled_library.libraries()]
+        else:
+            standard = ["-pthread", "-ldl"]
+        for number, part in enumerate(
+            [*(part for part in parts if part not in _built_in()), stubs.image(), *standard]
+        ):
             if isinstance(part, bytes):
                 (folder / f"{number}.o").write_bytes(part)
                 arguments.append(str(folder / f"{number}.o"))
-            elif part not in _BUILT_IN:
+            else:
                 arguments.append(part)
         folders = [os.path.abspath(argument[2:]) for argument in arguments if argument.startswith("-L")]
-        command = _linker_command(["-shared", *arguments, "-pthread", "-ldl", "-o", str(folder / "linked")])
+        command = _linker_command(["-shared", *arguments, "-o", str(folder / "linked")])
         command += [f"--dependency-file={folder / 'rule'}", *(f"--rpath={path}" for path in folders)]
         if program:
             # As in an executable, its own symbols come first, and all others must exist.

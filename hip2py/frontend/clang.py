@@ -7,7 +7,9 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from hip2py.cache import digest
@@ -20,6 +22,7 @@ HEADERS = (Path(__file__).parent.parent / "grammar").resolve()
 TRIPLE = f"{os.uname().machine}-linux-gnu"
 # hipcc compiles every C++ file as HIP.
 LANGUAGES = dict.fromkeys((".hip", ".cu", ".cpp", ".cc", ".cxx", ".c++"), "hip") | {".c": "c"}
+_OLDEST_GLIBC = "2.28"
 _UNOPTIMISED_IR = "-O0 -Xclang -disable-llvm-passes -g -fno-discard-value-names -S -emit-llvm -o -".split()
 
 
@@ -58,6 +61,45 @@ def run(command: Sequence[str], failure: str, stdin: bytes = b"") -> subprocess.
     return result
 
 
+@cache
+def uses_bundled_library() -> bool:
+    """Whether to use Zig's own libc++ and glibc headers, as on a machine that has no C++ headers."""
+    probe = b"#if !__has_include(<vector>) || !__has_include(<features.h>)\n#error\n#endif"
+    missing = subprocess.run([*driver(), "-x", "c++", "-E", "-"], input=probe, capture_output=True).returncode
+    return bool(missing or os.environ.get("HIP2PY_BUNDLED_LIBRARY"))
+
+
+def bundled_driver(arguments: Sequence[str], folder: str) -> list[list[str]]:
+    """Run Zig's own driver in a scratch folder, and return the commands that it ran."""
+    settings = dict.fromkeys(("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"), "cache")
+    settings |= dict.fromkeys(("ZIG_VERBOSE_CC", "ZIG_VERBOSE_LINK"), "1")
+    command = zig(*arguments, "-target", f"{TRIPLE}.{_OLDEST_GLIBC}", "-O2", "-w")
+    result = subprocess.run(command, cwd=folder, env=os.environ | settings, capture_output=True)
+    log = os.fsdecode(result.stderr)
+    if result.returncode:
+        raise CompileError("cannot prepare the bundled C++ library; install g++ instead", log[-2000:])
+    # Zig does not quote, and the only words that may hold spaces are paths into its own folder.
+    home = str(zig_directory())
+    return [
+        [word.replace("\0", home) for word in line.split()] for line in log.replace(home, "\0").splitlines()
+    ]
+
+
+@cache
+def _bundled_header_flags(language: str) -> list[str]:
+    with TemporaryDirectory() as folder:
+        tool, source = ("cc", "empty.c") if language == "c" else ("c++", "empty.cpp")
+        Path(folder, source).touch()
+        words = bundled_driver([tool, "-c", source], folder)[0]
+    folders = [f"-isystem{path}" for flag, path in pairwise(words) if flag == "-isystem"]
+    return [
+        "-nostdinc",
+        *folders,
+        *(word for word in words if word.startswith("-D_")),
+        "-idirafter/usr/include",
+    ]
+
+
 def language_of(source: Path, options: CompileOptions) -> str:
     language = options.language or LANGUAGES.get(source.suffix.lower())
     if language is None:
@@ -92,6 +134,8 @@ def language_flags(language: str, options: CompileOptions, side: Side) -> list[s
     flags += [f"-D{macro}" for macro in options.defines]
     flags += [f"-U{macro}" for macro in options.undefines]
     flags += ["-Qunused-arguments", "-Wno-unknown-warning-option", *options.flags]
+    if uses_bundled_library():
+        flags += _bundled_header_flags("c" if language == "c" else "c++")
     return [*flags, *options.host_flags] if side == "host" else flags
 
 

@@ -9,6 +9,19 @@ from hip2py.runtime.properties import IMAGE_LAYERS, IMAGE_LIMITS
 from hip2py.runtime.status import Handles, require
 from hip2py.runtime.transfers import Place
 
+_UNSIGNED, _SIGNED = hip.hipChannelFormatKindUnsigned, hip.hipChannelFormatKindSigned
+# The driver's names for a channel's size and kind.
+DRIVER_CHANNELS = {
+    hip.HIP_AD_FORMAT_UNSIGNED_INT8: (1, _UNSIGNED),
+    hip.HIP_AD_FORMAT_UNSIGNED_INT16: (2, _UNSIGNED),
+    hip.HIP_AD_FORMAT_UNSIGNED_INT32: (4, _UNSIGNED),
+    hip.HIP_AD_FORMAT_SIGNED_INT8: (1, _SIGNED),
+    hip.HIP_AD_FORMAT_SIGNED_INT16: (2, _SIGNED),
+    hip.HIP_AD_FORMAT_SIGNED_INT32: (4, _SIGNED),
+    hip.HIP_AD_FORMAT_HALF: (2, hip.hipChannelFormatKindFloat),
+    hip.HIP_AD_FORMAT_FLOAT: (4, hip.hipChannelFormatKindFloat),
+}
+
 
 class Format(NamedTuple):
     channels: int
@@ -33,6 +46,11 @@ def format_of(description: CData) -> Format:
         described.channel_bytes in ((2, 4) if described.kind == hip.hipChannelFormatKindFloat else (1, 2, 4))
     )
     return described
+
+
+def driver_format(code: int, channels: int) -> Format:
+    require(code in DRIVER_CHANNELS and channels in (1, 2, 4))
+    return Format(channels, *DRIVER_CHANNELS[code])
 
 
 class Array:

@@ -34,7 +34,7 @@ class Composite(Operation):
 class Node:
     def __init__(self, graph: Graph, kind: int, operation: Operation, dependencies: list[Node]) -> None:
         require(len(set(dependencies)) == len(dependencies) and all(n.graph is graph for n in dependencies))
-        self.graph = graph
+        self.graph: Graph = graph
         self.kind = kind
         self.operation = operation
         self.dependencies = list(dependencies)

@@ -48,7 +48,7 @@ def read(types_header: Path, calls_header: Path) -> tuple[str, dict[str, Row]]:
     types = _plain_c(types_text)
     builder = cffi.FFI()
     builder.cdef("\n".join([types, *_INTEGER_MACRO.findall(types_text), _plain_c(_LIBC)]))
-    builder.set_source("interface", None)  # type: ignore[arg-type]
+    builder.set_source("interface", None)
     source = io.StringIO()
     with redirect_stdout(io.StringIO()):
         builder.emit_python_code(source)  # type: ignore[arg-type]

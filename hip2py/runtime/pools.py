@@ -43,3 +43,9 @@ pools = Handles[Pool]()
 @cache
 def default_pool(device: Device) -> Pool:
     return Pool(device)
+
+
+@cache
+def graph_pool(device: Device) -> Pool:
+    """Accounts for what graphs allocate."""
+    return Pool(device)

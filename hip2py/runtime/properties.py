@@ -61,6 +61,7 @@ def properties(device: Device) -> CData:
     values: dict[str, object] = {
         "name": f"hip2py CPU device ({target})".encode(),
         "gcnArchName": target.encode(),
+        "gcnArch": int(target[3:-2]) * 100 + int(target[-2], 16) * 10 + int(target[-1], 16),
         "uuid": {"bytes": f"hip2py{device.index:010}".encode()},
         "major": int(target[3:-2]),
         "minor": int(target[-2], 16),
@@ -121,8 +122,8 @@ def _look_up(described: CData, code: int) -> int:
             return constant
         case (field, index):
             return int(getattr(described, field)[index])
-        case str(field) if isinstance(value := getattr(described, field), int):
-            return value
-        case str(field) if ffi.typeof(value).kind == "array" and isinstance(value[0], int):
-            return int(value[0])
+        case str(field) if isinstance(getattr(described, field), int):
+            return int(getattr(described, field))
+        case str(field) if field.startswith("max"):  # limits for each axis, of which this gives the first
+            return int(getattr(described, field)[0])
     raise HipError(INVALID_VALUE)

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from commands import call, output_of, write
+from commands import BIN, call, output_of, write
 
 FILES = {
     "twice.h": "__device__ int twice(int);",
@@ -163,8 +163,6 @@ def test_fortran(tmp_path):
 
 
 def test_fortran_without_a_compiler(tmp_path):
-    from commands import BIN
-
     write(tmp_path, FORTRAN)
     result = call(BIN / "hip2py", "run", "main.f90", cwd=tmp_path, env={"PATH": str(tmp_path)})
     assert result.returncode == 1 and "apt install gfortran" in result.stderr

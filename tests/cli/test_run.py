@@ -119,12 +119,12 @@ def test_compiler_options(tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("int main() {\n  return 1 +;\n}", ["a.hip:2:13: error: expected expression"]),
-        ("int helper();\nint main() { return helper(); }", ["undefined symbol: helper()", "a.hip:2"]),
+        ("int main() {\n  return 1 +;\n}", ["a.hip:3:13: error: expected expression"]),
+        ("int helper();\nint main() { return helper(); }", ["undefined symbol: helper()", "a.hip:3"]),
         ("int helper() { return 0; }", ["no main function"]),
         (
             "__device__ int helper();\n__global__ void k(int* p) { *p = helper(); }\nint main() {}",
-            ["a.hip:2:", "`helper", "not defined"],
+            ["a.hip:3:", "`helper", "not defined"],
         ),
         (
             "int main() { return hipIpcCloseMemHandle(0); }",
@@ -133,9 +133,7 @@ def test_compiler_options(tmp_path):
     ],
 )
 def test_bad_source(tmp_path, text, words):
-    write(tmp_path, {"a.hip": text + "\n", "pre.h": ""})
-    if "hip" in text or "__global__" in text:
-        (tmp_path / "a.hip").write_text("#include <hip/hip_runtime.h>\n#line 1\n" + text)
+    write(tmp_path, {"a.hip": "#include <hip/hip_runtime_api.h>\n" + text})
     result = call("hip2py", "run", "a.hip", cwd=tmp_path)
     assert result.returncode == 1 and all(word in result.stderr for word in words), result.stderr
     assert result.stderr.count(words[0]) == 1

@@ -1,21 +1,9 @@
 """Making, describing and freeing arrays and mipmaps."""
 
-from hip2py.runtime.arrays import Array, Format, arrays, format_of
+from hip2py.runtime.arrays import DRIVER_CHANNELS, Array, arrays, driver_format, format_of
 from hip2py.runtime.interface import CData, ffi, hip
 from hip2py.runtime.status import Handles, put, put_optional, require
 
-_UNSIGNED, _SIGNED = hip.hipChannelFormatKindUnsigned, hip.hipChannelFormatKindSigned
-# The driver's names for a channel's size and kind.
-_CHANNELS = {
-    hip.HIP_AD_FORMAT_UNSIGNED_INT8: (1, _UNSIGNED),
-    hip.HIP_AD_FORMAT_UNSIGNED_INT16: (2, _UNSIGNED),
-    hip.HIP_AD_FORMAT_UNSIGNED_INT32: (4, _UNSIGNED),
-    hip.HIP_AD_FORMAT_SIGNED_INT8: (1, _SIGNED),
-    hip.HIP_AD_FORMAT_SIGNED_INT16: (2, _SIGNED),
-    hip.HIP_AD_FORMAT_SIGNED_INT32: (4, _SIGNED),
-    hip.HIP_AD_FORMAT_HALF: (2, hip.hipChannelFormatKindFloat),
-    hip.HIP_AD_FORMAT_FLOAT: (4, hip.hipChannelFormatKindFloat),
-}
 _mipmaps = Handles[list[Array]](hip.hipErrorInvalidHandle)
 
 
@@ -33,20 +21,19 @@ def hipMalloc3DArray(result: CData, description: CData, extent: CData, flags: in
     result[0] = Array(format_of(description), (extent.width, extent.height, extent.depth), flags).handle
 
 
-def _driver_format(wanted: CData) -> Format:
-    require(wanted.Format in _CHANNELS and wanted.NumChannels in (1, 2, 4))
-    return Format(wanted.NumChannels, *_CHANNELS[wanted.Format])
-
-
 def hipArrayCreate(result: CData, wanted: CData) -> None:
     require(result and wanted)
-    result[0] = Array(_driver_format(wanted), (wanted.Width, wanted.Height, 0), 0).handle
+    result[0] = Array(
+        driver_format(wanted.Format, wanted.NumChannels), (wanted.Width, wanted.Height, 0), 0
+    ).handle
 
 
 def hipArray3DCreate(result: CData, wanted: CData) -> None:
     require(result and wanted)
     result[0] = Array(
-        _driver_format(wanted), (wanted.Width, wanted.Height, wanted.Depth), wanted.Flags
+        driver_format(wanted.Format, wanted.NumChannels),
+        (wanted.Width, wanted.Height, wanted.Depth),
+        wanted.Flags,
     ).handle
 
 
@@ -72,7 +59,7 @@ def hipArrayGetInfo(description: CData, extent: CData, flags: CData, handle: int
 
 
 def _driver_channels(array: Array) -> tuple[int, int]:
-    code = next(code for code, channel in _CHANNELS.items() if channel == array.format[1:])
+    code = next(code for code, channel in DRIVER_CHANNELS.items() if channel == array.format[1:])
     return code, array.format.channels
 
 

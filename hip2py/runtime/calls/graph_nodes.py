@@ -26,6 +26,7 @@ from hip2py.runtime.interface import CData, at, ffi, hip
 from hip2py.runtime.launch import Launch
 from hip2py.runtime.modules import functions
 from hip2py.runtime.operations import Allocate, Free, HostCall
+from hip2py.runtime.pools import graph_pool
 from hip2py.runtime.status import put, require
 from hip2py.runtime.streams import Operation, Stream, events
 from hip2py.runtime.transfers import Copy, Fill, Place
@@ -101,7 +102,7 @@ def _host(wanted: CData) -> Operation:
 def _allocate(wanted: CData) -> Operation:
     require(wanted and wanted.bytesize and wanted.poolProps.allocType == hip.hipMemAllocationTypePinned)
     device = device_at(wanted.poolProps.location.id, hip.hipErrorInvalidValue)
-    made = memory.allocate(wanted.bytesize, "device", device)
+    made = memory.allocate(wanted.bytesize, "device", device, pool=graph_pool(device))
     wanted.dptr = made.start
     return Allocate(made)
 

@@ -5,7 +5,7 @@ from hip2py.runtime.calls import allocation
 from hip2py.runtime.devices import device_at, stream_of
 from hip2py.runtime.interface import CData, at, enumerators, hip
 from hip2py.runtime.operations import Allocate, Free
-from hip2py.runtime.pools import Pool, default_pool, pools
+from hip2py.runtime.pools import Pool, default_pool, graph_pool, pools
 from hip2py.runtime.status import put, require
 
 
@@ -19,7 +19,9 @@ def hipMallocFromPoolAsync(result: CData, size: int, pool_handle: int, stream_ha
     put(result, 0)
     if size:
         require(not pool.limit or pool.used + size <= pool.limit, hip.hipErrorOutOfMemory)
-        made = memory.allocate(size, "device", pool.device, pool=pool)
+        made = memory.allocate(
+            size, "device", pool.device, pool=graph_pool(pool.device) if stream.capture else pool
+        )
         if stream.capture:
             stream.submit(Allocate(made))
         result[0] = made.start
@@ -100,3 +102,23 @@ def hipDeviceSetMemPool(index: int, handle: int) -> None:
     device, pool = device_at(index, hip.hipErrorInvalidValue), pools[handle]
     require(pool.device is device, hip.hipErrorInvalidDevice)
     device.pool = pool
+
+
+def _graph_attribute(index: int, attribute: int) -> tuple[int, int]:
+    """The pool that graphs draw on, and its own name for the attribute."""
+    pool = graph_pool(device_at(index))
+    name = enumerators("hipGraphMemAttributeType").get(attribute, "")
+    require(name)
+    return pool.handle, getattr(hip, name.replace("GraphMem", "MemPool"))
+
+
+def hipDeviceGetGraphMemAttribute(index: int, attribute: int, address: int) -> None:
+    hipMemPoolGetAttribute(*_graph_attribute(index, attribute), address)
+
+
+def hipDeviceSetGraphMemAttribute(index: int, attribute: int, address: int) -> None:
+    hipMemPoolSetAttribute(*_graph_attribute(index, attribute), address)
+
+
+def hipDeviceGraphMemTrim(index: int) -> None:
+    graph_pool(device_at(index)).trim(0)

@@ -2,6 +2,7 @@
 
 import operator
 import time
+from collections.abc import Callable
 
 from hip2py.runtime import properties
 from hip2py.runtime.devices import stream_of, thread
@@ -101,7 +102,7 @@ def hipLaunchHostFunc(stream: int, function: CData, data: int) -> None:
 
 
 def _wait_for(ctype: str, stream: int, address: int, value: int, flags: int, mask: int) -> None:
-    tests = {
+    tests: dict[int, Callable[[int, int], object]] = {
         hip.hipStreamWaitValueGte: operator.ge,
         hip.hipStreamWaitValueEq: operator.eq,
         hip.hipStreamWaitValueAnd: operator.and_,

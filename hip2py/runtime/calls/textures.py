@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from hip2py.engine.allocations import Allocation, table
 from hip2py.runtime import memory, modules
-from hip2py.runtime.arrays import Format, arrays, format_of
+from hip2py.runtime.arrays import Format, arrays, driver_format, format_of
 from hip2py.runtime.devices import Triple, thread
 from hip2py.runtime.interface import CData, at, copy_of, enumerators, ffi, hip
 from hip2py.runtime.status import INVALID_VALUE, Handles, HipError, put, put_optional, require
@@ -59,6 +59,26 @@ def hipCreateTextureObject(result: CData, resource: CData, sampler: CData, view:
     result[0] = _create(resource, sampler)
 
 
+def hipTexObjectCreate(result: CData, resource: CData, sampler: CData, view: CData) -> None:
+    """The driver's descriptions say the same as the runtime's, in other words."""
+    require(resource and sampler)
+    source: dict[str, object] = {"array": [resource.res.array.hArray]}
+    if resource.resType in (hip.HIP_RESOURCE_TYPE_LINEAR, hip.HIP_RESOURCE_TYPE_PITCH2D):
+        plane = resource.res.pitch2D  # A line has the same fields, up to its size.
+        format = driver_format(plane.format, plane.numChannels).description()
+        source = {"pitch2D": (plane.devPtr, format, plane.width, plane.height, plane.pitchInBytes)}
+    settings = {
+        "addressMode": list(sampler.addressMode),
+        "filterMode": sampler.filterMode,
+        "readMode": not sampler.flags & hip.HIP_TRSF_READ_AS_INTEGER,
+        "normalizedCoords": bool(sampler.flags & hip.HIP_TRSF_NORMALIZED_COORDINATES),
+        "sRGB": bool(sampler.flags & hip.HIP_TRSF_SRGB),
+        "borderColor": list(sampler.borderColor),
+    }
+    described = ffi.new("hipResourceDesc*", (resource.resType, source))
+    hipCreateTextureObject(result, described, ffi.new("hipTextureDesc*", settings), view)
+
+
 def hipDestroyTextureObject(handle: int) -> None:
     if handle:
         thread.device.drain()
@@ -66,7 +86,7 @@ def hipDestroyTextureObject(handle: int) -> None:
         table.remove(int(ffi.cast("uintptr_t", image.record)))
 
 
-hipDestroySurfaceObject = hipDestroyTextureObject
+hipTexObjectDestroy = hipDestroySurfaceObject = hipDestroyTextureObject
 
 
 def hipGetTextureObjectResourceDesc(result: CData, handle: int) -> None:
