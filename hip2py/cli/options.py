@@ -32,7 +32,7 @@ _OPTIONS = [
     click.option("-I", "include_dirs", multiple=True, metavar="DIR", help="Also look for headers here."),
     click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro."),
     click.option("-U", "undefines", multiple=True, metavar="NAME", help="Undefine a macro."),
-    click.option("-std", "--std", "std", metavar="NAME", help="The language standard.  [default: gnu++17]"),
+    click.option("-std", "--std", "std", metavar="NAME", help="The language standard.  [default: c++17]"),
     click.option("-O", "optimization", type=click.Choice("0123sgz"), default="2", help="Optimise host code."),
     click.option("-ffast-math", "fast_math", is_flag=True, help="Allow inexact floating-point rewrites."),
     click.option("-fopenmp", "openmp", is_flag=True, help="Define _OPENMP. Regions run serially."),

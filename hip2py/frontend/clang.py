@@ -118,7 +118,7 @@ def language_flags(language: str, options: CompileOptions, side: Side) -> list[s
     if options.std and ("++" in options.std) == (language != "c"):
         flags.append(f"-std={options.std}")
     elif language != "c":
-        flags.append("-std=gnu++17")
+        flags += ["-std=c++17", "-fgnu-keywords"]  # Under gnu++17, hipCUB does not compile.
     # -I, since -isystem would come after a ROCm install that the user names with -I.
     flags += [f"-I{HEADERS}", "--system-header-prefix=hip/", "--system-header-prefix=hip2py"]
     flags += ["-D__HIP_PLATFORM_AMD__=1", "-D__HIP2PY__=1"]
