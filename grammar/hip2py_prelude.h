@@ -9,6 +9,9 @@
 #include <hip/hip_common.h>
 
 #if defined(__HIP__)
+// rocPRIM has code that the clang of its own ROCm release accepts, and a newer one calls an error.
+#pragma clang diagnostic ignored "-Wmissing-template-arg-list-after-template-kw"
+
 #include <stddef.h>
 
 // These come before the standard headers. Their `using` lines then bring ours into std, and clang keeps

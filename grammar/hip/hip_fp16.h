@@ -44,6 +44,7 @@ struct alignas(4) __half2 {
 
   __half2() = default;
   HIP2PY_BOTH constexpr __half2(const __half& x, const __half& y) : x(x), y(y) {}
+  template <class T, HIP2PY_IF_ARITHMETIC(T)> HIP2PY_BOTH __half2(T both) : __half2(from_floats(both, both)) {}
   HIP2PY_BOTH __half2(const __half2_raw& raw) : x(raw.x), y(raw.y) {}
   HIP2PY_BOTH operator __half2_raw() const { return {{{x.data}}, {{y.data}}}; }
   HIP2PY_BOTH static __half2 from_floats(float x, float y) { return {__half::from_float(x), __half::from_float(y)}; }
@@ -54,6 +55,14 @@ struct alignas(4) __half2 {
 
 using half = __half;
 using half2 = __half2;
+
+#define HIPRT_ZERO_FP16 __ushort_as_half(0x0000)
+#define HIPRT_NEG_ZERO_FP16 __ushort_as_half(0x8000)
+#define HIPRT_ONE_FP16 __ushort_as_half(0x3c00)
+#define HIPRT_MIN_DENORM_FP16 __ushort_as_half(0x0001)
+#define HIPRT_MAX_NORMAL_FP16 __ushort_as_half(0x7bff)
+#define HIPRT_INF_FP16 __ushort_as_half(0x7c00)
+#define HIPRT_NAN_FP16 __ushort_as_half(0x7fff)
 
 HIP2PY_NARROW_FUNCTIONS(__half, __half2, half)
 

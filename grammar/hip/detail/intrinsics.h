@@ -71,3 +71,5 @@ __device__ inline Sum amd_mixed_dot(HIP_vector_type<T, N> a, HIP_vector_type<T, 
   using Limits = std::numeric_limits<typename std::conditional<std::is_signed<T>::value, int, unsigned>::type>;
   return Sum(saturate ? llmax(llmin(total, Limits::max()), Limits::min()) : total);
 }
+__device__ int amd_mixed_dot(int nibbles, int other, int sum, bool saturate) __asm__("amdgcn_sdot8");
+__device__ unsigned amd_mixed_dot(unsigned nibbles, unsigned other, unsigned sum, bool saturate) __asm__("amdgcn_udot8");

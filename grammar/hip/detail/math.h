@@ -89,6 +89,9 @@ HIP2PY_CLASSIFY(bool, signbit)
 
 __device__ float pow(float, int) __asm__("powif");
 __device__ double pow(double, int) __asm__("powi");
+__device__ inline _Float16 pow(_Float16 x, int n) { return powif(x, n); }
+__device__ inline _Float16 fma(_Float16 x, _Float16 y, _Float16 z) { return fmaf(x, y, z); }
+template <class T> __device__ double fma(_Float16 x, _Float16 y, T z) { return fma(double(x), double(y), double(z)); }
 __device__ float fdividef(float, float);
 __device__ inline float nanf(const char*) { return __builtin_nanf(""); }
 __device__ inline double nan(const char*) { return __builtin_nan(""); }
