@@ -24,7 +24,7 @@ __device__ void free(void* pointer);
 __device__ void* memcpy(void* target, const void* source, size_t bytes);
 __device__ void* memmove(void* target, const void* source, size_t bytes);
 __device__ void* memset(void* target, int byte, size_t bytes);
-__device__ void abort() __asm__("trap") __attribute__((noreturn));
+__attribute__((noreturn)) __device__ void abort() __asm__("trap");
 extern "C" __device__ void __assert_fail(const char* text, const char* file, unsigned line, const char* function)
     __attribute__((noreturn));
 
