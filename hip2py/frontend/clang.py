@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ HEADERS = (Path(__file__).parent.parent / "grammar").resolve()
 TRIPLE = f"{os.uname().machine}-linux-gnu"
 # hipcc compiles every C++ file as HIP.
 LANGUAGES = dict.fromkeys((".hip", ".cu", ".cpp", ".cc", ".cxx", ".c++"), "hip") | {".c": "c"}
+MAX_SOURCE_MB = 64
 _OLDEST_GLIBC = "2.28"
 _UNOPTIMISED_IR = "-O0 -Xclang -disable-llvm-passes -g -fno-discard-value-names -S -emit-llvm -o -".split()
 
@@ -56,6 +58,9 @@ def driver() -> list[str]:
 def run(command: Sequence[str], failure: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     """Run a tool that never sees the user's standard input, and raise `failure` if it fails."""
     result = subprocess.run(command, input=stdin, capture_output=True)
+    if result.returncode < 0 or b"Stack dump:" in result.stderr or b"out of memory" in result.stderr[-200:]:
+        cause = "the compiler ran out of stack or memory; simplify what is very large or deeply nested"
+        raise CompileError(f"{failure}: {cause}", "")
     if result.returncode:
         raise CompileError(failure, result.stderr.decode(errors="replace"))
     return result
@@ -156,6 +161,14 @@ def compile_source(source: Path, options: CompileOptions, side: Side, *output: s
 
 def _check_readable(source: Path) -> None:
     try:
+        status = source.stat()
+        # Each side of the compilation reads the source for itself.
+        if not stat.S_ISREG(status.st_mode):
+            raise Hip2pyError(f"cannot read {source}: it is not an ordinary file")
+        if status.st_size > MAX_SOURCE_MB << 20:
+            raise Hip2pyError(
+                f"{source} is over the limit of {MAX_SOURCE_MB} MiB; move its data to a file of its own"
+            )
         with source.open("rb") as file:
             start = file.read(4)
     except OSError as error:

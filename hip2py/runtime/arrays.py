@@ -80,7 +80,6 @@ class Array:
 def _check_shape(extent: Triple, flags: int) -> None:
     width, height, depth = extent
     require(width and flags < 2 * hip.hipArrayTextureGather)
-    require(not flags & hip.hipArrayCubemap, hip.hipErrorNotSupported)
     require(not flags & hip.hipArrayTextureGather or (height and not depth))
     if flags & hip.hipArrayLayered:
         require(0 < depth <= IMAGE_LAYERS)
@@ -88,6 +87,7 @@ def _check_shape(extent: Triple, flags: int) -> None:
     require(height or not depth)
     limits = IMAGE_LIMITS[1 + bool(height) + bool(depth)]
     require(all(side <= limit for side, limit in zip(extent, limits, strict=False)))
+    require(not flags & hip.hipArrayCubemap, hip.hipErrorNotSupported)
 
 
 arrays = Handles[Array](hip.hipErrorInvalidHandle)

@@ -96,11 +96,13 @@ def device_at(index: int, error: int = hip.hipErrorInvalidDevice) -> Device:
     return devices[index]
 
 
-def stream_of(handle: int) -> Stream:
+def stream_of(handle: int, error: int = hip.hipErrorContextIsDestroyed) -> Stream:
     if handle <= _LEGACY_STREAM:
         return thread.device.null_stream
     if handle == _PER_THREAD_STREAM:
         if thread.device not in thread.own_streams:
             thread.own_streams[thread.device] = Stream(thread.device)
         return thread.own_streams[thread.device]
-    return streams[handle]
+    if stream := streams.objects.get(handle):
+        return stream
+    raise HipError(error)

@@ -56,7 +56,7 @@ def read(types_header: Path, calls_header: Path) -> tuple[str, dict[str, Row]]:
     # Line numbers then name the section that a call is in.
     sections = re.sub(r"^// ---- (.*)", r'# 1 "\1"', calls_text, flags=re.MULTILINE)
     tree = CParser().parse(_STANDARD_TYPES + types + _plain_c(sections))
-    calls = [node for node in tree.ext if isinstance(node, c_ast.Decl)]
+    calls = [node for node in tree.ext if isinstance(node.type, c_ast.FuncDecl)]
     return source.getvalue(), {call.name: _row(call) for call in calls}
 
 

@@ -59,9 +59,11 @@ def at(ctype: str, address: int) -> CData:
     return ffi.cast(f"{ctype}*", address)
 
 
-def is_mapped(address: int) -> bool:
+def is_mapped(address: int, size: int = 1) -> bool:
     """Asking for no change in a page's treatment fails only if there is no such page."""
-    return not libc.madvise(address - address % mmap.PAGESIZE, 1, mmap.MADV_NORMAL)
+    return not libc.madvise(
+        address - address % mmap.PAGESIZE, size + address % mmap.PAGESIZE, mmap.MADV_NORMAL
+    )
 
 
 def copy_of(pointer: CData) -> CData:

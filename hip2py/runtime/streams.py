@@ -103,10 +103,12 @@ class Stream:
         """Work that cannot be captured spoils the captures that it would depend on."""
         if self.capture:
             self.capture.invalidate(hip.hipErrorStreamCaptureUnsupported)
-        if self.number == 0:
-            for capture in self.device.captures:
-                if any(stream.blocking for stream in capture.frontiers):
-                    capture.invalidate(hip.hipErrorStreamCaptureImplicit)
+        for capture in self.captures_waited_for():
+            capture.invalidate(hip.hipErrorStreamCaptureImplicit)
+
+    def captures_waited_for(self) -> list[Capture]:
+        captures = self.device.captures if self.number == 0 else []
+        return [capture for capture in captures if any(stream.blocking for stream in capture.frontiers)]
 
     def _predecessors(self) -> list[Task]:
         return [

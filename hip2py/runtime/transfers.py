@@ -21,9 +21,11 @@ class Place(NamedTuple):
     address: int
     row: int = 0
     slice: int = 0
+    offset: int = 0  # how far the corner is from the pointer that the program gave
 
     def moved(self, x: int, y: int, z: int) -> "Place":
-        return self._replace(address=self.address + x + y * self.row + z * self.slice)
+        distance = x + y * self.row + z * self.slice
+        return self._replace(address=self.address + distance, offset=self.offset + distance)
 
     def span(self, extent: Triple) -> int:
         return extent[0] + (extent[1] - 1) * self.row + (extent[2] - 1) * self.slice
@@ -44,7 +46,7 @@ def _holder(place: Place, extent: Triple, verb: str) -> Allocation | None:
     """The allocation that the box must stay inside. Ordinary host memory has none."""
     require(place.address)
     size = place.span(extent)
-    allocation = last = table.find(place.address)
+    allocation = last = table.find(place.address - place.offset)
     # Mappings of virtual memory may adjoin, and the host's own memory goes on after a registered part.
     while last and last.kind != "registered" and place.address + size > last.start + last.size:
         if (last := table.find(last.start + last.size)) is None:

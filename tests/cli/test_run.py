@@ -142,7 +142,13 @@ def test_bad_source(tmp_path, text, words):
 def test_bad_files(tmp_path):
     write(tmp_path, {"notes.txt": "", "folder.hip/x": "", "ok.c": "int main() {}"})
     (tmp_path / "wide.hip").write_text("int main() {}", encoding="utf-16")
+    with (tmp_path / "huge.hip").open("wb") as huge:
+        huge.truncate(65 << 20)
+    write(tmp_path, {"deep.c": f"int x = {'(' * 5000}1{')' * 5000};", "loop.c": '#include "loop.c"'})
     for arguments, words in [
+        (["huge.hip"], "limit of 64 MiB"),
+        (["deep.c"], "nest"),
+        (["loop.c"], "nested too deeply"),
         (["absent.hip"], "cannot read absent.hip"),
         (["folder.hip"], "cannot read folder.hip"),
         (["notes.txt"], "cannot tell the language of notes.txt"),

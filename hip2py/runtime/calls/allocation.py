@@ -3,7 +3,7 @@
 from hip2py.engine.allocations import Allocation, table
 from hip2py.runtime import callsite, findings, memory
 from hip2py.runtime.devices import MEMORY_BYTES, devices, thread
-from hip2py.runtime.interface import CData, hip
+from hip2py.runtime.interface import CData, hip, is_mapped
 from hip2py.runtime.status import INVALID_VALUE, HipError, put, put_optional, require
 
 _COHERENCE = hip.hipHostMallocCoherent | hip.hipHostMallocNonCoherent
@@ -106,7 +106,9 @@ hipFreeHost = hipHostFree
 
 
 def hipHostRegister(address: int, size: int, flags: int) -> None:
-    require(address and 0 < size <= MEMORY_BYTES and flags < 2 * hip.hipHostRegisterReadOnly)
+    require(address and size and flags < 2 * hip.hipHostRegisterReadOnly and is_mapped(address, size))
+    if (earlier := table.find(address)) and earlier.kind == "registered" and earlier.start == address:
+        memory.release(earlier)  # AMD's runtime lets a program register the same memory again.
     overlaps = (other.start < address + size and address < memory.end_of(other) for other in table)
     require(not any(overlaps), hip.hipErrorHostMemoryAlreadyRegistered)
     block = memory.Block(thread.device, flags)

@@ -74,10 +74,10 @@ def hipArray3DGetDescriptor(result: CData, handle: int) -> None:
 
 
 def hipMallocMipmappedArray(result: CData, description: CData, extent: CData, count: int, flags: int) -> None:
-    require(result and count)
     width, height, depth = extent.width, extent.height, extent.depth
+    require(result and 0 < count <= max(width, height, depth).bit_length())
     levels = []
-    for _ in range(min(count, max(width, height, depth, 1).bit_length())):
+    for _ in range(count):
         levels.append(Array(format_of(description), (width, height, depth), flags))
         width, height = _halved(width), _halved(height)
         depth = depth if flags & hip.hipArrayLayered else _halved(depth)
@@ -90,6 +90,7 @@ def _halved(side: int) -> int:
 
 def hipFreeMipmappedArray(mipmap: int) -> None:
     require(mipmap)
+    require(mipmap in _mipmaps.objects, hip.hipErrorContextIsDestroyed)
     for level in _mipmaps.pop(mipmap):
         level.free()
 

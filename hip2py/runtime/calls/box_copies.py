@@ -157,7 +157,12 @@ def hipMemcpy2DArrayToArray(
 def _line(handle: int, x: int, y: int = 0) -> Place:
     """These calls run on from one row of the array into the next."""
     require(handle)
-    return Place(arrays[handle].part((x, y, 0), (1, 1, 1)).address)
+    return arrays[handle].part((x, y, 0), (1, 1, 1))
+
+
+def _row(handle: int, offset: int, size: int) -> Place:
+    require(handle)
+    return arrays[handle].part((offset, 0, 0), (size, 1, 1))
 
 
 def hipMemcpyToArray(array: int, x: int, y: int, source: int, size: int, kind: int) -> None:
@@ -169,11 +174,11 @@ def hipMemcpyFromArray(target: int, array: int, x: int, y: int, size: int, kind:
 
 
 def hipMemcpyHtoAAsync(array: int, offset: int, source: int, size: int, stream: int | None) -> None:
-    copy(_line(array, offset), Place(source), (size, 1, 1), _ANY_WAY, stream)
+    copy(_row(array, offset, size), Place(source), (size, 1, 1), _ANY_WAY, stream)
 
 
 def hipMemcpyAtoHAsync(target: int, array: int, offset: int, size: int, stream: int | None) -> None:
-    copy(Place(target), _line(array, offset), (size, 1, 1), _ANY_WAY, stream)
+    copy(Place(target), _row(array, offset, size), (size, 1, 1), _ANY_WAY, stream)
 
 
 hipMemcpyHtoA = partial(hipMemcpyHtoAAsync, stream=None)
@@ -186,4 +191,4 @@ hipMemcpyDtoA, hipMemcpyAtoD = hipMemcpyHtoA, hipMemcpyAtoH
 
 
 def hipMemcpyAtoA(target: int, target_offset: int, source: int, source_offset: int, size: int) -> None:
-    copy(_line(target, target_offset), _line(source, source_offset), (size, 1, 1), _ANY_WAY, None)
+    copy(_row(target, target_offset, size), _row(source, source_offset, size), (size, 1, 1), _ANY_WAY, None)

@@ -37,6 +37,7 @@ def hipStreamEndCapture(stream: int, result: CData) -> None:
 def hipStreamIsCapturing(stream: int, status: CData) -> None:
     capture = stream_of(stream).capture
     if capture is None:
+        require(not stream_of(stream).captures_waited_for(), hip.hipErrorStreamCaptureImplicit)
         put(status, hip.hipStreamCaptureStatusNone)
     else:
         put(

@@ -20,6 +20,7 @@ def hipEventCreateWithFlags(result: CData, flags: int) -> None:
 
 
 def hipEventDestroy(event: int) -> None:
+    require(not event or event in events.objects, hip.hipErrorContextIsDestroyed)
     events.pop(event)
 
 
@@ -69,4 +70,4 @@ def hipEventElapsedTime(milliseconds: CData, first: int, second: int) -> None:
 def hipStreamWaitEvent(stream: int, handle: int, flags: int) -> None:
     event = events[handle]
     require(flags == 0)
-    event.hold_up(stream_of(stream))
+    event.hold_up(stream_of(stream, hip.hipErrorInvalidHandle))

@@ -7,8 +7,10 @@ from hip2py.runtime.devices import device_at, devices, stream_of
 from hip2py.runtime.interface import CData, at, hip
 from hip2py.runtime.status import INVALID_VALUE, HipError, require
 
-# For each allocation's start and each setting: the ranges that were given a value, oldest first.
+# The ranges that were given a value, oldest first.
 History = list[tuple[int, int, int]]
+# Managed variables have no block to keep it in.
+_variable_advice: dict[tuple[int, object], History] = {}
 
 
 def hipMallocManaged(result: CData, size: int, flags: int) -> None:
@@ -22,9 +24,6 @@ def _history(address: int, size: int, setting: object) -> History:
     if holder.owner is None:
         return _variable_advice.setdefault((holder.start, setting), [])
     return memory.block_of(holder).advice.setdefault(setting, [])
-
-
-_variable_advice: dict[tuple[int, object], History] = {}
 
 
 def _set(address: int, size: int, setting: object, value: int) -> None:
@@ -53,6 +52,7 @@ def hipMemPrefetchAsync(address: int, size: int, device: int, stream: int) -> No
 
 
 def hipMemAdvise(address: int, size: int, advice: int, device: int) -> None:
+    memory.holding(address, "managed", "variable", *memory.HOST_KINDS)
     match advice:
         case hip.hipMemAdviseSetReadMostly | hip.hipMemAdviseUnsetReadMostly:
             _set(address, size, hip.hipMemRangeAttributeReadMostly, advice == hip.hipMemAdviseSetReadMostly)
@@ -73,9 +73,15 @@ def hipMemAdvise(address: int, size: int, advice: int, device: int) -> None:
 def hipMemRangeGetAttribute(data: int, data_size: int, attribute: int, address: int, size: int) -> None:
     require(data and data_size and data_size % 4 == 0)
     require(data_size == 4 or attribute == hip.hipMemRangeAttributeAccessedBy)
-    memory.holding(address, "managed", "variable", *memory.HOST_KINDS)
+    holder = memory.holding(address)
+    require(holder.kind != "device" or attribute == hip.hipMemRangeAttributeCoherencyMode)
     match attribute:
-        case hip.hipMemRangeAttributeReadMostly | hip.hipMemRangeAttributeCoherencyMode:
+        case hip.hipMemRangeAttributeCoherencyMode:
+            coarse = (
+                holder.kind == "device" and memory.block_of(holder).flags != hip.hipDeviceMallocFinegrained
+            )
+            values = [_get(address, size, attribute, coarse)]
+        case hip.hipMemRangeAttributeReadMostly:
             values = [_get(address, size, attribute, 0)]
         case hip.hipMemRangeAttributePreferredLocation | hip.hipMemRangeAttributeLastPrefetchLocation:
             values = [_get(address, size, attribute, hip.hipInvalidDeviceId)]

@@ -23,6 +23,7 @@ def _host_pointer(allocation: Allocation, address: int) -> int:
 
 
 def hipPointerGetAttributes(result: CData, address: int) -> None:
+    require(address)
     allocation = table.find(address)
     if allocation is None:
         put(result, (hip.hipMemoryTypeUnregistered, hip.hipInvalidDeviceId, 0, 0, 0, 0))
@@ -32,7 +33,7 @@ def hipPointerGetAttributes(result: CData, address: int) -> None:
     put(result, (_memory_type(allocation), block.device.index, address, host, managed, block.flags))
 
 
-def hipPointerGetAttribute(data: int, attribute: int, address: int) -> None:
+def _put_attribute(data: int, attribute: int, address: int) -> int:
     require(data and attribute in enumerators("hipPointer_attribute"))
     allocation = memory.holding(address)
     block = _block(allocation)
@@ -48,19 +49,22 @@ def hipPointerGetAttribute(data: int, attribute: int, address: int) -> None:
         hip.HIP_POINTER_ATTRIBUTE_RANGE_SIZE: ("unsigned", allocation.size % 2**32),
         hip.HIP_POINTER_ATTRIBUTE_MAPPED: ("unsigned char", 1),
         hip.HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS: ("unsigned", block.flags),
-        hip.HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: ("uintptr_t", block.pool.handle if block.pool else 0),
     }
     if attribute not in answers:
         raise HipError(hip.hipErrorNotSupported)
     ctype, value = answers[attribute]
     at(ctype, data)[0] = value
-    require(value or attribute != hip.HIP_POINTER_ATTRIBUTE_HOST_POINTER)
+    return int(value)
+
+
+def hipPointerGetAttribute(data: int, attribute: int, address: int) -> None:
+    require(_put_attribute(data, attribute, address) or attribute != hip.HIP_POINTER_ATTRIBUTE_HOST_POINTER)
 
 
 def hipDrvPointerGetAttributes(count: int, attributes: CData, data: CData, address: int) -> None:
     require(count and attributes and data)
     for index in range(count):
-        hipPointerGetAttribute(data[index], attributes[index], address)
+        _put_attribute(data[index], attributes[index], address)
 
 
 def hipPointerSetAttribute(value: int, attribute: int, address: int) -> None:

@@ -2,7 +2,7 @@
 
 from hip2py.runtime import memory
 from hip2py.runtime.calls import allocation
-from hip2py.runtime.devices import device_at, stream_of
+from hip2py.runtime.devices import device_at, devices, stream_of
 from hip2py.runtime.interface import CData, at, enumerators, hip
 from hip2py.runtime.operations import Allocate, Free
 from hip2py.runtime.pools import Pool, default_pool, graph_pool, pools
@@ -10,12 +10,12 @@ from hip2py.runtime.status import put, require
 
 
 def hipMallocAsync(result: CData, size: int, stream: int) -> None:
-    device = stream_of(stream).device
+    device = stream_of(stream, hip.hipErrorInvalidHandle).device
     hipMallocFromPoolAsync(result, size, (device.pool or default_pool(device)).handle, stream)
 
 
 def hipMallocFromPoolAsync(result: CData, size: int, pool_handle: int, stream_handle: int) -> None:
-    pool, stream = pools[pool_handle], stream_of(stream_handle)
+    pool, stream = pools[pool_handle], stream_of(stream_handle, hip.hipErrorInvalidHandle)
     put(result, 0)
     if size:
         require(not pool.limit or pool.used + size <= pool.limit, hip.hipErrorOutOfMemory)
@@ -28,7 +28,7 @@ def hipMallocFromPoolAsync(result: CData, size: int, pool_handle: int, stream_ha
 
 
 def hipFreeAsync(address: int, stream: int) -> None:
-    queue = stream_of(stream)
+    queue = stream_of(stream, hip.hipErrorInvalidHandle)
     require(address)
     queue.submit(Free(allocation.freeable(address, "device", "managed")))
 
@@ -75,6 +75,7 @@ def _device_index(location: CData, error: int) -> int:
 def hipMemPoolSetAccess(handle: int, descriptions: CData, count: int) -> None:
     pool = pools[handle]
     require(descriptions or not count)
+    require(count <= len(devices), hip.hipErrorInvalidDevice)
     for description in descriptions[0:count] if count else ():
         index = _device_index(description.location, hip.hipErrorInvalidDevice)
         require(description.flags in enumerators("hipMemAccessFlags"))

@@ -69,6 +69,7 @@ def hipDeviceGetStreamPriorityRange(least: CData, greatest: CData) -> None:
 
 
 def hipStreamGetFlags(stream: int, flags: CData) -> None:
+    require(stream)
     put(flags, stream_of(stream).flags)
 
 

@@ -44,7 +44,7 @@ def _create(resource: CData, sampler: CData) -> int:
     place, size, format = _layout(resource)
     memory.holding(place.address)
     require(max(size) < 2**31)
-    record = ffi.new("hip2pyImage*", (*place, size, *format, sampler[0]))
+    record = ffi.new("hip2pyImage*", (*place[:3], size, *format, sampler[0]))
     handle = int(ffi.cast("uintptr_t", record))
     table.add(Allocation(handle, ffi.sizeof(record[0]), "variable"))
     _images.objects[handle] = Image(record, copy_of(resource))

@@ -24,6 +24,7 @@ void allocation() {
   FAILS(hipErrorInvalidValue, hipHostFree(p));
   OK(hipFree(p));
   FAILS(hipErrorInvalidValue, hipFree(p));
+  FAILS(hipErrorInvalidValue, hipMemcpy(&size, p, 8, hipMemcpyDeviceToHost));
   OK(hipFree(nullptr));
 }
 
@@ -92,6 +93,9 @@ void boxes() {
   driver.dstMemoryType = hipMemoryTypeHost, driver.dstHost = corner, driver.WidthInBytes = 8, driver.Height = 1;
   OK(hipMemcpyParam2D(&driver));
   EXPECT(corner[0] == 22);
+  driver.srcMemoryType = hipMemoryTypeDevice, driver.srcDevice = box.ptr, driver.srcPitch = 256, driver.srcY = 6;
+  FAILS(hipErrorInvalidValue, hipMemcpyParam2D(&driver));  // The corner itself is past the end.
+  FAILS(hipErrorInvalidValue, hipMemcpyAtoH(corner, array, 0, 16));
   OK(hipFreeArray(array));
   OK(hipFree(box.ptr));
 }
@@ -101,6 +105,7 @@ void kinds_of_memory() {
   hipPointerAttribute_t about;
   OK(hipPointerGetAttributes(&about, own));
   EXPECT(about.type == hipMemoryTypeUnregistered);
+  FAILS(hipErrorInvalidValue, hipHostRegister(own, size_t(1) << 46, 0));
   OK(hipHostRegister(own, sizeof own, 0));
   FAILS(hipErrorHostMemoryAlreadyRegistered, hipHostRegister(own + 1, 4, 0));
   OK(hipHostGetDevicePointer((void**)&mapped, own, 0));
