@@ -9,9 +9,9 @@ from typing import Any, Literal, NamedTuple
 
 from hip2py.errors import Hip2pyError, Location
 from hip2py.lang.records import evaluate_annotation
-from hip2py.lang.types import CType, as_ctype, pointer_to, void
+from hip2py.lang.types import CType, as_ctype, pointer_to, round_up, void
 
-Kind = Literal["kernel", "device", "extern", "primitive"]
+Kind = Literal["kernel", "device", "extern", "primitive", "host"]
 _CO_VARARGS = 4
 
 
@@ -19,6 +19,13 @@ class Signature(NamedTuple):
     parameters: dict[str, CType]
     result: CType
     variadic: bool
+
+
+class ArgumentLayout(NamedTuple):
+    """How a launch packs a kernel's arguments: as the fields of a C struct."""
+
+    offsets: list[int]
+    size: int
 
 
 class Function:
@@ -63,6 +70,14 @@ class Function:
         if self.kind == "kernel" and result is not void:
             raise Hip2pyError(f"the kernel {self.name} cannot return a value", self.location)
         return Signature(parameters, result, bool(code.co_flags & _CO_VARARGS))
+
+    @cached_property
+    def argument_layout(self) -> ArgumentLayout:
+        offsets, end = [], 0
+        for ctype in self.signature.parameters.values():
+            offsets.append(round_up(end, ctype.align))
+            end = offsets[-1] + ctype.size
+        return ArgumentLayout(offsets, end)
 
     def _parameter_type(self, name: str) -> CType:
         if name in self.python.__annotations__:

@@ -11,7 +11,7 @@ from hip2py.lang.functions import Function
 from hip2py.lang.records import Field, Record, RecordType
 from hip2py.lang.types import AddressType, ArrayType, CType, NumberType, array_of, as_ctype, u64, unqualified
 
-Space = Literal["device", "constant", "managed", "shared", "dynamic_shared", "extern"]
+Space = Literal["device", "constant", "managed", "shared", "dynamic_shared", "extern", "host"]
 
 
 class Variable:

@@ -11,7 +11,6 @@ from hip2py.lower.fold import constant_value, limit_of
 from hip2py.lower.ir import FALSE, TRUE, Op, const, ptr
 
 _COMMUTATIVE = {"add", "mul", "and", "or", "xor", "eq", "ne"}
-_KEEPS_BITS = {"select", "convert", "bitcast", "argument"}
 _ZERO_IS_NEUTRAL = {"add", "sub", "or", "xor", "shl", "shr"}
 
 
@@ -144,8 +143,6 @@ class Builder:
             return self._simplify_select(*args)
         if name in ("convert", "bitcast"):
             return self._simplify_cast(name, ctype, args[0])
-        if name in _KEEPS_BITS:
-            return None
         source = args[0].type
         if isinstance(source, FloatType):
             return self._widen_half(name, ctype, args, attr) if source.bits == 16 else None
@@ -176,6 +173,9 @@ class Builder:
             return address
         if address.name == "local":
             return ir.local_address(address.attr[0], address.attr[1] + distance)
+        if chooses_local(address):
+            condition, x, y = address.args
+            return self.select(condition, self.offset(x, distance), self.offset(y, distance))
         if address.name == "offset" and address.args[1].name == "const":
             return self.offset(address.args[0], address.args[1].attr + distance)
         return None if scale == 1 and index.type is i64 else self.offset(address, distance)
@@ -248,6 +248,13 @@ class Builder:
         if x.name == "const" and y.limit is not None:
             return TRUE if x.attr + slack <= 0 else FALSE if x.attr + slack > y.limit else None
         return None
+
+
+def chooses_local(address: Op) -> bool:
+    """As after `std::max(a, b)`, which returns a reference."""
+    return address.name == "select" and any(
+        arm.name == "local" or chooses_local(arm) for arm in address.args[1:]
+    )
 
 
 def _is_widened_bool(op: Op) -> bool:

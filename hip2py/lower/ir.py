@@ -17,14 +17,25 @@ from hip2py.lang.types import CType, IntType, NumberType, boolean, f64, pointer_
 
 ptr = pointer_to(void)
 
+
+class GuardType(CType):
+    """What an access is checked against: the worker that reports, and an object's start and size."""
+
+    name = "guard"
+    size = 24
+
+
+guard = GuardType()
+
 FLOATING = {"const", "param", "local", "static", "function", "arguments", "position", "group", "lane"}
+FLOATING |= {"argument", "private"}
 FLOAT_FUNCTIONS = {"sqrt", "floor", "ceil", "trunc", "rint", "fabs", "copysign", "fma"}
 BIT_FUNCTIONS = {"popc", "clz", "ctz", "brev", "bswap"}
 COMPARISONS = {"eq", "ne", "lt", "le"}
 ARITHMETIC = {"add", "sub", "mul", "div", "rem", "and", "or", "xor", "shl", "shr", "neg", "min", "max"}
 # These depend on their operands alone and never fail, so they may move or run for idle lanes.
 PURE = FLOAT_FUNCTIONS | BIT_FUNCTIONS | COMPARISONS | ARITHMETIC
-PURE |= {"select", "convert", "bitcast", "offset", "argument"}
+PURE |= {"select", "convert", "bitcast", "offset"}
 WAVE_VALUES = {"ballot", "read_lane", "read_first_lane"}
 ACCESSES = {"load", "store", "atomic"}
 BARRIERS = {"barrier", "count", "grid_sync"}

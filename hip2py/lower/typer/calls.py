@@ -15,6 +15,7 @@ from hip2py.lang.types import (
     FunctionType,
     IntType,
     NumberType,
+    PointerType,
     array_of,
     boolean,
     find_ctype,
@@ -161,6 +162,8 @@ class Calls(Operators):
         )
 
     def _emit_call(self, name: str, result: CType, args: list[Op], attr: object) -> Typed:
+        if isinstance(result, PointerType) and result.reference:
+            return Place(self.build.effect(name, ptr, *args, attr=attr), result.target)
         if not is_aggregate(result):
             return Value(self.build.effect(name, machine_type(result), *args, attr=attr), result)
         place = Place(self.build.temporary(result), result, fresh=True)

@@ -153,11 +153,7 @@ class Expressions(Calls):
         if isinstance(owner, Static) and isinstance(owner.object, type):
             return Static(owner.object[self.python_value(index)])  # type: ignore[index]
         if overload := self.method(owner, "__getitem__"):
-            item = self.call(overload, [index], {})
-            is_reference = (
-                isinstance(item, Value) and isinstance(item.type, PointerType) and item.type.reference
-            )
-            return self._element(item, Literal(0)) if is_reference else item
+            return self.call(overload, [index], {})
         if isinstance(owner, Items):
             owner = self._table(owner)
         for part in index.items if isinstance(index, Items) else [index]:

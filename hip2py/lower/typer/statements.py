@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from hip2py.errors import Hip2pyError
 from hip2py.lang.functions import Function
-from hip2py.lang.types import CType, IntType, PointerType, boolean, i32, round_up, unqualified, void
+from hip2py.lang.types import CType, IntType, PointerType, boolean, i32, unqualified, void
 from hip2py.lang.variables import Variable
 from hip2py.lower import copies, ir
 from hip2py.lower.copies import is_aggregate, machine_type
@@ -56,14 +56,12 @@ class FunctionTyper(Expressions):
             build.effect("return", void, self.coerce(self._result, result, explicit=True))
 
     def _receive_parameters(self) -> None:
-        offset = 0
         for index, (name, declared) in enumerate(self.function.signature.parameters.items()):
             ctype = generics.substitute(declared, self.bindings)
             place = self._new_variable(name, ctype)
             if self.function.kind == "kernel":
-                offset = round_up(offset, ctype.align)
+                offset = self.function.argument_layout.offsets[index]
                 source = self.build.offset(ir.floating("arguments", ptr), offset)
-                offset += ctype.size
                 if is_aggregate(ctype):
                     copies.initialize(self.build, place.address, source, ctype)
                 else:
@@ -106,8 +104,10 @@ class FunctionTyper(Expressions):
 
     def _Assign(self, node: ast.Assign) -> None:
         value = self.expression(node.value)
-        if len(node.targets) > 1 or not (isinstance(value, Place) and value.fresh):
-            value = self.loaded(value)
+        if len(node.targets) > 1:
+            value = self.loaded(
+                Place(value.address, value.type, value.bits) if isinstance(value, Place) else value
+            )
         for target in node.targets:
             self.assign_to(target, value)
 
@@ -135,8 +135,14 @@ class FunctionTyper(Expressions):
             if self._adopt(target.id, value):
                 return
             self._new_variable(target.id, type_of(value))
+        if isinstance(value, Place) and value.fresh and self._just_declared(value):
+            return
         value = self.loaded(value)
         self.assign(self._place(target), value)
+
+    def _just_declared(self, place: Place) -> bool:
+        last = self.build.body[-1] if self.build.body else None
+        return isinstance(last, Op) and last.name == "declare" and last.args[0] is place.address
 
     def _adopt(self, name: str, value: Typed) -> bool:
         """Let a new name stand for memory that was made for it."""

@@ -1,0 +1,88 @@
+"""The records that compiled kernels share with the engine that runs them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from hip2py.errors import Location
+from hip2py.lang.records import Struct, at
+from hip2py.lang.types import Array, Func, Ptr, i32, u8, u32, u64, void
+
+
+class Extent(Struct):
+    start: u64
+    size: u64
+
+
+class Launch(Struct):
+    """One run of a kernel. Its arguments follow this record."""
+
+    entry: Func[[Ptr[Worker], u64], None]
+    # The addresses of the variables and strings that the kernel names.
+    statics: Ptr[u64]
+    # Where each shared array lies in a worker's scratch memory.
+    shared: Ptr[Extent]
+    # A byte for each site, set once it has been reported.
+    reported: Ptr[u8]
+    variant: u64
+    # The scratch memory holds the shared arrays, then private memory, then dynamic shared memory.
+    private: Extent
+    dynamic_shared_offset: u64
+    shared_count: u32
+    device: i32
+    polls: bool
+    # The fields from here on differ between launches of one variant.
+    dynamic_shared_bytes: u64
+    argument_bytes: u32
+    grid: Array[u32, 3]
+    blocks: u64
+    chunk: u64
+    # Workers write these, so they have a cache line of their own.
+    next_block: u64 = at(128)
+    error: i32
+    arrived: u32
+    grid_phase: u32
+    # Threads that were started for this launch alone, and have not finished.
+    extra_workers: u32
+    end: u8 = at(255)
+
+
+class Worker(Struct):
+    launch: Ptr[Launch]
+    scratch: Ptr[void]
+    scratch_bytes: u64
+    block: Array[u32, 3]
+    group: u32
+    stack: Extent
+    # Ordinary host memory that this launch was found to use.
+    host: Extent
+    host_is_writable: bool
+    spins: u64
+    # How many barriers the block has passed, for --check.
+    epoch: u64
+    jump_buffer: Array[u64, 64]
+
+
+def offset_of(record: type[Struct], field: str) -> int:
+    return record.__ctype__.fields[field].offset
+
+
+ARGUMENTS_OFFSET = Launch.__ctype__.size
+
+
+# A site's number holds its index, then whether it writes, then the size of its access.
+SITE_INDEX_SHIFT = 6
+SITE_WRITES = 32
+
+
+class Site(NamedTuple):
+    """A place in a kernel that can be reported."""
+
+    # read, write, update, or the kind of a fault.
+    action: str
+    location: Location | None
+    # For an access, the bytes that each thread touches; `text` names the object, if it is known.
+    size: int = 0
+    text: str = ""
+    # The size of a local array, whose addresses mean nothing outside the kernel.
+    local_size: int | None = None

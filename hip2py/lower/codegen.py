@@ -1,0 +1,70 @@
+"""Compiles lowered functions to an object file."""
+
+import gc
+import re
+import threading
+from collections.abc import Collection
+from functools import cache
+from typing import Any
+
+import llvmlite.binding as llvm
+
+from hip2py.lower.lanes.code import Module
+from hip2py.lower.lanes.jit import LaneFunction
+from hip2py.lower.pipeline import HEADER
+from hip2py.lower.target import Target
+
+_SIGNATURE_END = re.compile(r"\)\s*\n\{")
+# LLVM's context serves one thread at a time.
+_lock = threading.Lock()
+
+
+def assembly(text: str, entries: Collection[str], target: Target) -> str:
+    namespace: dict[str, Any] = {"__name__": __name__}
+    exec(compile(HEADER + text, "<lowered>", "exec"), namespace)
+    module = Module(target)
+    functions = {name: value for name, value in namespace.items() if isinstance(value, LaneFunction)}
+    parts = []
+    for name, function in functions.items():
+        definition = _SIGNATURE_END.sub(") nounwind uwtable {", function.compile(module), count=1)
+        parts.append(definition if name in entries else definition.replace("define", "define internal", 1))
+    parts += module.definitions.values()
+    for symbol, is_called in module.symbols.items():
+        if symbol not in functions and symbol not in module.definitions:
+            twice = "returns_twice" * ("setjmp" in symbol)
+            parts.append(
+                f'declare void @"{symbol}"() {twice}'
+                if is_called
+                else f'@"{symbol}" = external global [0 x i8]'
+            )
+    return "\n".join(parts)
+
+
+@cache
+def _machine(target: Target) -> llvm.TargetMachine:
+    triple = llvm.Target.from_default_triple()
+    return triple.create_target_machine(target.cpu, target.features, opt=2, reloc="pic", codemodel="small")
+
+
+def optimized(source: str, target: Target) -> llvm.ModuleRef:
+    machine = _machine(target)
+    module = llvm.parse_assembly(source)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    # The code is vectors already.
+    tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_interleaving = False
+    passes = llvm.create_pass_builder(machine, tuning)
+    passes.getModulePassManager().run(module, passes)
+    return module
+
+
+def object_code(text: str, entries: Collection[str], target: Target) -> bytes:
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        with _lock:
+            return bytes(_machine(target).emit_object(optimized(assembly(text, entries, target), target)))
+    finally:
+        if collecting:
+            gc.enable()

@@ -1,0 +1,229 @@
+"""Writes the ops that depend on the mask: memory accesses, calls, wavefront operations and faults."""
+
+from collections import Counter
+
+from hip2py.lang.types import FloatType, IntType, void
+from hip2py.lang.variables import Variable
+from hip2py.lower import ir
+from hip2py.lower.abi import Launch, Site, offset_of
+from hip2py.lower.emit.text import type_name
+from hip2py.lower.emit.unit import Unit
+from hip2py.lower.emit.values import ValueEmitter
+from hip2py.lower.ir import Body, Op
+from hip2py.lower.private import stride_of
+from hip2py.lower.roots import offset_chain
+from hip2py.lower.shapes import LANE
+from hip2py.lower.slots import accessed_type
+
+ALL = "True"
+_REDUCIBLE = {"add": "add", "sub": "add", "and": "and", "or": "or", "xor": "xor", "min": "min", "max": "max"}
+
+
+class EffectEmitter(ValueEmitter):
+    def __init__(self, body: Body, unit: Unit, is_kernel: bool) -> None:
+        super().__init__(body, unit, is_kernel)
+        # The lanes that are running. No effect is written where there may be none.
+        self.mask = ALL
+        self._uses = Counter(arg for node in ir.walk(body) for arg in ir.operands(node))
+
+    def effect(self, op: Op) -> None:
+        text = getattr(self, f"_{op.name}")(op)
+        if text and op.type is not void and self._uses[op] + (op.name == "lookup"):
+            self.define(op, text)
+        elif text:
+            self.suite.add(text)
+
+    def _varies(self, op: Op) -> bool:
+        return self.shapes[op].spread == LANE
+
+    def _lookup(self, op: Op) -> str | None:
+        root = op.args[0]
+        if root.name == "argument":
+            self.alias(op, self.once(f"lookup(worker, {self.ref(root)})"))
+            return None
+        if self._varies(root):
+            return f"lookup_common(worker, {self.lanes(root)}, {self.mask})"
+        return f"lookup(worker, {self.ref(root)})"
+
+    def _guard(self, access: Op) -> tuple[str, Site]:
+        """The bounds to check an access against, and how to describe it."""
+        action = {"load": "read", "store": "write", "atomic": "update"}[access.name]
+        site = Site(action, access.location, accessed_type(access).size)
+        if self.unit.native:
+            return "None", site
+        holder = self.memory.objects[access]
+        if holder.name == "lookup":
+            return self.ref(holder), site
+        if holder.name == "local":
+            local = holder.attr[0]
+            start = self.ref(ir.floating("private", ir.ptr, local))
+            site = site._replace(text=local.name, local_size=local.size)
+            return f"bounds(worker, {start}, {stride_of(local) * self.layout.width})", site
+        static = holder.attr
+        if holder.name == "arguments":
+            size: int | str = self.unit.argument_bytes
+        elif isinstance(static, Variable) and static.space == "dynamic_shared":
+            size = f"read(u64, {self.launch}, {offset_of(Launch, 'dynamic_shared_bytes')})"
+        else:
+            size = static.type.size if isinstance(static, Variable) else len(static)
+        if isinstance(static, Variable):
+            site = site._replace(text=static.name)
+        if isinstance(size, int) and self._is_within(access, holder, size):
+            return "None", site
+        return self.once(f"bounds(worker, {self.ref(holder)}, {size})"), site
+
+    def _is_within(self, access: Op, holder: Op, size: int) -> bool:
+        base, terms = offset_chain(access.args[0])
+        shape, width = self.shapes[access.args[0]], accessed_type(access).size
+        if base is not holder or shape.stride not in (0, width):
+            return False
+        if any(index.limit is None or scale < 0 for index, scale in terms):
+            return False
+        return sum((index.limit or 0) * scale for index, scale in terms) + width <= size
+
+    def _address(self, address: Op) -> str:
+        """A scalar base, an index and its scale. With no index, the scale is the step between lanes."""
+        shape = self.shapes[address]
+        if shape.level != LANE:
+            return f"{self.ref(address)}, None, {shape.stride}"
+        terms = []
+        while address.name == "offset" and self._varies(address):
+            terms.append((address.args[1], address.attr))
+            address = address.args[0]
+        base = "ptr(0)" if self._varies(address) else self.ref(address)
+        indexes = [(f"bitcast(u64, {self.lanes(address)})", 1)] if self._varies(address) else []
+        for index, scale in terms:
+            if self._varies(index):
+                indexes.append((self.lanes(index), scale))
+            else:
+                base = f"offset({base}, {self.ref(index)}, {scale})"
+        if len(indexes) == 1 and indexes[0][1] > 0:
+            return f"{base}, {indexes[0][0]}, {indexes[0][1]}"
+        return f"{base}, {' + '.join(f'convert(i64, {text}) * {scale}' for text, scale in indexes)}, 1"
+
+    def _place(self, access: Op) -> str:
+        guard, site = self._guard(access)
+        address = self._address(access.args[0])
+        if self.unit.check and site.local_size is None:
+            how = site._replace(action=_observed_action(access))
+            self.suite.add(f"observe(worker, {address}, {self.mask}, {self.unit.site(how)})")
+        return f"{address}, {self.mask}, {guard}, {0 if guard == 'None' else self.unit.site(site)}"
+
+    def _kind(self, access: Op) -> str:
+        holder = self.memory.objects.get(access)
+        if holder and holder.name == "local":
+            return "'private'"
+        if holder and isinstance(holder.attr, Variable) and holder.attr.space.endswith("shared"):
+            return "'shared'"
+        return "'volatile'" if access.attr.volatile else "'global'"
+
+    def _load(self, op: Op) -> str:
+        return f"load({type_name(op.type)}, {self._kind(op)}, {self._place(op)})"
+
+    def _store(self, op: Op) -> str:
+        address, value = op.args
+        if self._varies(address):
+            text = self.vector(value)
+        else:
+            text = f"last_lane({self.lanes(value)}, {self.mask})" if self._varies(value) else self.ref(value)
+        return f"store({text}, {self._kind(op)}, {self._place(op)})"
+
+    def _atomic(self, op: Op) -> str:
+        operation, (address, *values) = op.attr.operation, op.args
+        head = f"atomic({type_name(op.type)}, {operation!r}, {self._kind(op)}, {self._place(op)}"
+        if not self._varies(op):
+            return f"{head}, {', '.join(map(self.ref, values))})"
+        exact = isinstance(op.type, IntType) or (isinstance(op.type, FloatType) and op.type.bits > 16)
+        if not self._varies(address) and operation in _REDUCIBLE and exact:
+            # The lanes combine their values first, and the group makes one atomic operation.
+            total = f"reduce({_REDUCIBLE[operation]!r}, {self.vector(values[0])}, {self.mask})"
+            if not self._uses[op]:
+                return f"{head}, {total})"
+            if operation == "add" and isinstance(op.type, IntType):
+                return f"{head}, {total}) + sum_before({self.vector(values[0])}, {self.mask})"
+        return f"{head}, {', '.join(map(self.vector, values))})"
+
+    def _ballot(self, op: Op) -> str:
+        return f"ballot({self.vector(op.args[0])} & {self.mask}, {self.layout.warp_size})"
+
+    def _read_lane(self, op: Op) -> str:
+        value, lane = op.args
+        source = self.vector(lane) if self._varies(op) else self.ref(lane)
+        return f"read_lane({self.vector(value)}, {source}, {self.mask}, {self.layout.warp_size})"
+
+    def _read_first_lane(self, op: Op) -> str:
+        value = op.args[0]
+        return f"first_lane({self.lanes(value)}, {self.mask})" if self._varies(value) else self.ref(value)
+
+    def _c_call(self, op: Op, symbol: str, fixed: int | None, *leading: str) -> str:
+        head = f"{type_name(op.type)}, {symbol!r}, {fixed}"
+        if self._varies(op):
+            return f"call_for_each_lane({', '.join([head, self.mask, *leading, *map(self.lanes, op.args)])})"
+        return f"call({', '.join([head, *leading, *map(self.ref, op.args)])})"
+
+    def _extern(self, op: Op) -> str:
+        self.unit.externs.setdefault(op.attr.symbol, op.location)
+        return self._c_call(op, op.attr.symbol, op.attr.fixed)
+
+    def _malloc(self, op: Op) -> str:
+        self.unit.uses_heap = True
+        return self._c_call(op, "hip2py_malloc", None)
+
+    def _free(self, op: Op) -> str:
+        self.unit.uses_heap = True
+        site = self.unit.site(Site("invalid-free", op.location))
+        return self._c_call(op, "hip2py_free", None, "worker", f"i32({site})")
+
+    def _call_pointer(self, op: Op) -> str:
+        target, *args = map(self.ref, op.args)
+        return f"call({', '.join([type_name(op.type), target, 'None', *args])})"
+
+    def _call(self, op: Op) -> str:
+        name = self.unit.name(op.attr)
+        if self.unit.native:
+            return f"{name}({', '.join(map(self.ref, op.args))})"
+        site = self.unit.site(
+            Site("stack-overflow", op.location, text=f"the calls to {op.attr.name} never end")
+        )
+        self.suite.add(f"check_stack(worker, {name}_stack, {site}, {self.mask})")
+        mask = (
+            []
+            if self.layout.width == 1
+            else [f"spread({self.mask})" if self.mask != ALL else "spread(boolean(1))"]
+        )
+        return f"{name}({', '.join(['worker', *mask, *map(self.vector, op.args)])})"
+
+    def _fault(self, op: Op) -> str:
+        if self.unit.native:
+            return "call(void, 'abort', None)"
+        return f"fail(worker, {self.unit.site(Site(op.attr.kind, op.location, text=op.attr.message))}, {self.mask})"
+
+    def _clock64(self, op: Op) -> str:
+        return "clock()"
+
+    def _threadfence(self, op: Op) -> str:
+        return "fence()"
+
+    def _pause(self, op: Op) -> str:
+        return (
+            "call(i32, 'sched_yield', None)"
+            if self.unit.native
+            else "call(void, 'hip2py_wait', None, worker)"
+        )
+
+    def _declare(self, op: Op) -> None:
+        pass
+
+    # The lanes of a group are always in step.
+    _syncwarp = _declare
+
+
+def _observed_action(access: Op) -> str:
+    if access.name == "atomic" or access.attr.volatile:
+        kind = access.attr.operation or access.name
+        return {"load": "atomic read", "store": "atomic write", "exch": "atomic write"}.get(
+            kind, "atomic update"
+        )
+    if access.name == "store":
+        return "write"
+    return "copy" if access.attr.copying else "read"

@@ -1,0 +1,58 @@
+"""Wraps a body as a whole function: a kernel's loop over blocks, a device function or a native one."""
+
+from hip2py.lang.types import void
+from hip2py.lower.abi import Launch, Worker, offset_of
+from hip2py.lower.emit.control import ControlEmitter
+from hip2py.lower.emit.text import Suite, type_name
+from hip2py.lower.emit.unit import Unit
+from hip2py.lower.ir import Body, Procedure
+
+
+def _text(decorator: str, header: str, emitter: ControlEmitter, body: Suite) -> str:
+    function = Suite(header)
+    function.items += [emitter.prologue, body]
+    return "\n".join([decorator, *function.lines()]) + "\n"
+
+
+def write_kernel(procedure: Procedure, body: Body, unit: Unit) -> str:
+    """Runs `count` blocks, starting with the one whose index is in the worker."""
+    emitter = ControlEmitter(body, unit, is_kernel=True)
+    outer, block = emitter.suite, offset_of(Worker, "block")
+    for index, axis in enumerate("xyz"):
+        emitter.once(f"read(u32, {emitter.launch}, {offset_of(Launch, 'grid') + 4 * index})", f"grid_{axis}")
+        outer.add(f"block_{axis} = read(u32, worker, {block + 4 * index})")
+    emitter.suite = loop = outer.open("while count != 0:")
+    if unit.check:
+        loop.add("call(void, 'hip2py_begin_block', None, worker)")
+    emitter.write(body)
+    loop.add("count = count - 1")
+    for index, axis in enumerate("xyz"):
+        loop.add(f"block_{axis} = block_{axis} + 1")
+        carry = loop.open(f"if block_{axis} == grid_{axis}:")
+        carry.add(f"block_{axis} = u32(0)")
+        loop.add(f"write(worker, {block + 4 * index}, block_{axis})")
+        loop = carry
+    decorator = f"@jit(void, ptr, u64, width={unit.layout.width})"
+    return _text(decorator, f"def {unit.name(procedure)}(worker, count):", emitter, outer)
+
+
+def write_function(procedure: Procedure, body: Body, unit: Unit) -> str:
+    emitter = ControlEmitter(body, unit, is_kernel=False)
+    suite, name, has_lanes = emitter.suite, unit.name(procedure), unit.layout.width > 1
+    wrap = "Lanes({})" if has_lanes else "{}"
+    parameters = {} if unit.native else {"worker": "ptr"}
+    if has_lanes:
+        parameters["mask"], emitter.mask = "Lanes(boolean)", "mask"
+    parameters |= {
+        f"argument{i}": wrap.format(type_name(ctype)) for i, ctype in enumerate(procedure.parameters)
+    }
+    result = type_name(procedure.result)
+    if procedure.result is not void:
+        suite.add(f"result = {emitter.zero(procedure.result) if has_lanes else f'{result}(0)'}")
+    emitter.write(body)
+    if procedure.result is not void:
+        suite.add("return result")
+        result = wrap.format(result)
+    decorator = f"@jit({', '.join([result, *parameters.values()])}, width={unit.layout.width})"
+    text = _text(decorator, f"def {name}({', '.join(parameters)}):", emitter, suite)
+    return text if unit.native else f"{text}\n\n{name}_stack = {emitter.stack_bytes}\n"

@@ -1,0 +1,115 @@
+"""The passes from a kernel's Python to the text of its numba functions, in order."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from hip2py.lang.functions import Function
+from hip2py.lang.variables import Variable
+from hip2py.lower import ir
+from hip2py.lower.builder import Builder
+from hip2py.lower.emit.functions import write_function, write_kernel
+from hip2py.lower.emit.unit import Unit
+from hip2py.lower.layout import Dimensions, Layout, choose_layout
+from hip2py.lower.optimize import Optimizer
+from hip2py.lower.program import Namespace, Program
+from hip2py.lower.typer import Resolver, Typer
+
+HEADER = "from hip2py.lower.lanes import *\n"
+_LOCKSTEP = ir.WAVE_VALUES | {"lane_id", "syncwarp", "threadfence"}
+# A frame holds every lane's variables, so narrow groups leave room for deep recursion.
+_RECURSIVE_LANES = 8
+
+
+class Options(NamedTuple):
+    block: Dimensions
+    warp_size: int
+    # The lanes in a group, unless the kernel or the block's shape calls for another number.
+    lanes: int
+    huge: bool = False
+    check: bool = False
+
+
+class Lowered(NamedTuple):
+    """Functions over `hip2py.lower.lanes`, as the text that follows `HEADER`."""
+
+    text: str
+    entries: list[str]
+    unit: Unit
+
+
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    """The passes recurse once for each level of nesting and of inlined calls."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, 20_000))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+@_deep_recursion()
+def lower_kernel(
+    kernel: Function, options: Options, resolve: Resolver, linked: Iterable[Namespace]
+) -> Lowered:
+    program = Program(Typer(resolve), [kernel], linked)
+    layout = _layout_for(program, options)
+    unit = Unit(layout, check=options.check)
+    unit.argument_bytes = kernel.argument_layout.size
+    optimizer = Optimizer(program, layout)
+    bodies = _reachable_bodies(program, optimizer.run)
+    entry = program.roots[0]
+    bodies[entry] = _without_idle_lanes(bodies[entry], layout)
+    for op in (arg for body in bodies.values() for node in ir.walk(body) for arg in ir.operands(node)):
+        if isinstance(op.attr, Variable) and op.attr.space == "shared":
+            unit.place_shared(op.attr)
+    unit.private_start = unit.reserve(0)
+    texts = [(write_kernel if p is entry else write_function)(p, body, unit) for p, body in bodies.items()]
+    return Lowered("\n\n".join(texts), [unit.name(entry)], unit)
+
+
+@_deep_recursion()
+def lower_native(functions: list[Function], typer: Typer | None = None) -> Lowered:
+    """Plain functions with C's calling convention. Static number N is the symbol `static.N`."""
+    program = Program(typer or Typer(), functions, None)
+    unit = Unit(Layout((1, 1, 1), 1, 1, 1), native=True)
+    bodies = _reachable_bodies(program, Optimizer(program, None).run)
+    texts = [write_function(procedure, body, unit) for procedure, body in bodies.items()]
+    return Lowered("\n\n".join(texts), [unit.name(root) for root in program.roots], unit)
+
+
+def _layout_for(program: Program, options: Options) -> Layout:
+    lockstep = any(
+        op.name in _LOCKSTEP or (op.name in ir.ACCESSES and op.attr.volatile) for op in program.ops()
+    )
+    lanes = min(options.lanes, _RECURSIVE_LANES) if program.recursive else options.lanes
+    if program.recursive & program.with_barriers:
+        # A barrier cannot cut a recursive function into regions, but one group needs no cuts.
+        lanes, lockstep = 1024, True
+    elif lockstep:
+        lanes = options.warp_size
+    return choose_layout(options.block, options.warp_size, lanes, lockstep, options.huge)
+
+
+def _reachable_bodies(
+    program: Program, optimize: Callable[[ir.Procedure], ir.Body]
+) -> dict[ir.Procedure, ir.Body]:
+    bodies: dict[ir.Procedure, ir.Body] = {}
+    pending = program.roots[::-1]
+    while pending:
+        procedure = pending.pop()
+        if procedure not in bodies:
+            bodies[procedure] = optimize(procedure)
+            mentioned = (op for node in ir.walk(bodies[procedure]) for op in (node, *ir.operands(node)))
+            pending += [
+                op.attr for op in mentioned if isinstance(op, ir.Op) and isinstance(op.attr, ir.Procedure)
+            ]
+    return bodies
+
+
+def _without_idle_lanes(body: ir.Body, layout: Layout) -> ir.Body:
+    build = Builder([])
+    is_thread = layout.is_thread(build)
+    return body if is_thread is ir.TRUE else [*build.body, ir.If(is_thread, body)]

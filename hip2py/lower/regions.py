@@ -1,0 +1,76 @@
+"""Cuts a kernel at its barriers.
+
+A construct that holds a barrier is *wide*: the whole block runs it in step, under a mask for each group.
+Each run of other statements is a *region*, which becomes one loop over the groups.
+"""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from hip2py.lower import ir
+from hip2py.lower.ir import Body, Exit, If, Local, Loop, Node, Op
+from hip2py.lower.private import Memory
+from hip2py.lower.shapes import BLOCK, Shapes
+
+
+def find_wide(body: Body, shapes: Shapes) -> set[Node]:
+    wide: set[Node] = set()
+    for node in reversed(list(ir.walk(body))):
+        if (
+            node.name in ir.BARRIERS
+            if isinstance(node, Op)
+            else any(not wide.isdisjoint(part) for part in ir.bodies(node))
+        ):
+            wide.add(node)
+    # The test that ends a wide loop is better made once than in every group.
+    for owner in list(wide):
+        for part in ir.bodies(owner):
+            wide.update(node for node in part if _is_common_exit(node, shapes))
+    return wide
+
+
+def _is_common_exit(node: Node, shapes: Shapes) -> bool:
+    if not isinstance(node, If) or shapes.divergence[node] != BLOCK or node.orelse or not node.then:
+        return False
+    return isinstance(node.then[-1], Exit) and all(
+        isinstance(op, Op) and op.name == "set" for op in node.then[:-1]
+    )
+
+
+def _regions(body: Body, wide: set[Node], repeated: bool) -> Iterator[tuple[Body, bool]]:
+    for is_wide, run in groupby(body, wide.__contains__):
+        if not is_wide:
+            yield list(run), repeated
+            continue
+        for node in run:
+            for part in ir.bodies(node):
+                yield from _regions(part, wide, repeated or isinstance(node, Loop))
+
+
+def locals_across_barriers(body: Body, wide: set[Node], memory: Memory) -> set[Local]:
+    """The locals that each group needs its own copy of. The groups can take turns with the rest."""
+    if not wide:
+        return set()
+    lasting = set(memory.escaping)
+    seen: set[Local] = set()
+    for region, repeated in _regions(body, wide, repeated=False):
+        used, undeclared = set[Local](), set[Local]()
+        _scan(region, memory, frozenset(), used, undeclared)
+        lasting |= (used & seen) | (undeclared if repeated else set())
+        seen |= used
+    return lasting
+
+
+def _scan(
+    body: Body, memory: Memory, declared: frozenset[Local], used: set[Local], undeclared: set[Local]
+) -> None:
+    for node in body:
+        for inner in ir.bodies(node):
+            _scan(inner, memory, declared, used, undeclared)
+        if isinstance(node, Op) and node.name == "declare":
+            declared |= {node.args[0].attr[0]}
+        elif isinstance(node, Op) and node in memory.objects and memory.objects[node].name == "local":
+            local = memory.objects[node].attr[0]
+            used.add(local)
+            if local not in declared:
+                undeclared.add(local)
