@@ -10,7 +10,7 @@ extern "C++" {
 template <class T, unsigned N> struct HIP_vector_type;
 
 // A scalar fills every element; a vector of another element type converts element by element.
-#define HIP2PY_VECTOR_MEMBERS(N)                                                   \
+#define HIP2PY_VECTOR_MEMBERS                                                      \
   using value_type = T;                                                            \
   HIP_vector_type() = default;                                                     \
   __host__ __device__ T& operator[](unsigned long index) { return (&x)[index]; }   \
@@ -19,7 +19,7 @@ template <class T, unsigned N> struct HIP_vector_type;
 
 template <class T> struct HIP_vector_type<T, 1> {
   T x;
-  HIP2PY_VECTOR_MEMBERS(1)
+  HIP2PY_VECTOR_MEMBERS
   template <class U, HIP2PY_IF_SCALAR(U)> __host__ __device__ constexpr HIP_vector_type(U x) : x(T(x)) {}
   template <class U>
   __host__ __device__ constexpr explicit HIP_vector_type(const HIP_vector_type<U, 1>& v) : x(T(v.x)) {}
@@ -27,9 +27,9 @@ template <class T> struct HIP_vector_type<T, 1> {
 
 template <class T> struct alignas(2 * sizeof(T)) HIP_vector_type<T, 2> {
   T x, y;
-  HIP2PY_VECTOR_MEMBERS(2)
+  HIP2PY_VECTOR_MEMBERS
   template <class U, HIP2PY_IF_SCALAR(U)>
-  __host__ __device__ constexpr HIP_vector_type(U all) : x(T(all)), y(T(all)) {}
+  __host__ __device__ constexpr explicit HIP_vector_type(U all) : x(T(all)), y(T(all)) {}
   template <class X, class Y> __host__ __device__ constexpr HIP_vector_type(X x, Y y) : x(T(x)), y(T(y)) {}
   template <class U>
   __host__ __device__ constexpr explicit HIP_vector_type(const HIP_vector_type<U, 2>& v) : x(T(v.x)), y(T(v.y)) {}
@@ -37,9 +37,9 @@ template <class T> struct alignas(2 * sizeof(T)) HIP_vector_type<T, 2> {
 
 template <class T> struct HIP_vector_type<T, 3> {
   T x, y, z;
-  HIP2PY_VECTOR_MEMBERS(3)
+  HIP2PY_VECTOR_MEMBERS
   template <class U, HIP2PY_IF_SCALAR(U)>
-  __host__ __device__ constexpr HIP_vector_type(U all) : x(T(all)), y(T(all)), z(T(all)) {}
+  __host__ __device__ constexpr explicit HIP_vector_type(U all) : x(T(all)), y(T(all)), z(T(all)) {}
   template <class X, class Y, class Z>
   __host__ __device__ constexpr HIP_vector_type(X x, Y y, Z z) : x(T(x)), y(T(y)), z(T(z)) {}
   template <class U>
@@ -49,9 +49,9 @@ template <class T> struct HIP_vector_type<T, 3> {
 
 template <class T> struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
   T x, y, z, w;
-  HIP2PY_VECTOR_MEMBERS(4)
+  HIP2PY_VECTOR_MEMBERS
   template <class U, HIP2PY_IF_SCALAR(U)>
-  __host__ __device__ constexpr HIP_vector_type(U all) : x(T(all)), y(T(all)), z(T(all)), w(T(all)) {}
+  __host__ __device__ constexpr explicit HIP_vector_type(U all) : x(T(all)), y(T(all)), z(T(all)), w(T(all)) {}
   template <class X, class Y, class Z, class W>
   __host__ __device__ constexpr HIP_vector_type(X x, Y y, Z z, W w) : x(T(x)), y(T(y)), z(T(z)), w(T(w)) {}
   template <class U>

@@ -1,4 +1,5 @@
-// Atomics. Every scope is the whole machine, so the _system and the safe or unsafe forms are the plain ones.
+// Atomics, for exactly HIP's types, since programs define their own for the rest.
+// Every scope is the whole machine, so the _system and the safe or unsafe forms are the plain ones.
 #pragma once
 
 #define HIP2PY_ATOMIC(name, T, code, alias) \
@@ -12,9 +13,7 @@
 #define HIP2PY_FOR_INTEGERS(declare, name, alias) \
   declare(name, int, "i", alias)                  \
   declare(name, unsigned, "j", alias)             \
-  declare(name, long, "l", alias)                 \
   declare(name, unsigned long, "m", alias)        \
-  declare(name, long long, "x", alias)            \
   declare(name, unsigned long long, "y", alias)
 #define HIP2PY_FOR_NUMBERS(declare, name, alias) \
   HIP2PY_FOR_INTEGERS(declare, name, alias)      \
@@ -30,6 +29,8 @@ HIP2PY_FOR_NUMBERS(HIP2PY_ATOMIC_CAS, atomicCAS, "9atomicCAS")
 HIP2PY_FOR_INTEGERS(HIP2PY_ATOMIC, atomicAnd, "9atomicAnd")
 HIP2PY_FOR_INTEGERS(HIP2PY_ATOMIC, atomicOr, "8atomicOr")
 HIP2PY_FOR_INTEGERS(HIP2PY_ATOMIC, atomicXor, "9atomicXor")
+HIP2PY_ATOMIC(atomicMin, long long, "x", "9atomicMin")
+HIP2PY_ATOMIC(atomicMax, long long, "x", "9atomicMax")
 HIP2PY_ATOMIC(atomicInc, unsigned, "j", "9atomicInc")
 HIP2PY_ATOMIC(atomicDec, unsigned, "j", "9atomicDec")
 HIP2PY_ATOMIC_CAS(atomicCAS, unsigned short, "t", "9atomicCAS")

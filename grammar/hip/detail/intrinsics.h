@@ -1,6 +1,12 @@
 // Barriers, clocks, and the integer and bit intrinsics.
 #pragma once
 
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+typedef unsigned long long ullong;
+
 __device__ void __syncthreads();
 __device__ int __syncthreads_count(int predicate);
 __device__ int __syncthreads_and(int predicate);
@@ -8,7 +14,6 @@ __device__ int __syncthreads_or(int predicate);
 __device__ void __threadfence();
 __device__ void __threadfence_block();
 __device__ void __threadfence_system();
-__device__ void __trap() __attribute__((noreturn));
 
 __device__ long long clock();
 __device__ long long clock64();
@@ -69,7 +74,7 @@ __device__ inline Sum amd_mixed_dot(HIP_vector_type<T, N> a, HIP_vector_type<T, 
   long long total = sum;
   for (unsigned i = 0; i < N; ++i) total += static_cast<long long>(a[i]) * b[i];
   using Limits = std::numeric_limits<typename std::conditional<std::is_signed<T>::value, int, unsigned>::type>;
-  return Sum(saturate ? llmax(llmin(total, Limits::max()), Limits::min()) : total);
+  return Sum(saturate ? max<long long>(min<long long>(total, Limits::max()), Limits::min()) : total);
 }
 __device__ int amd_mixed_dot(int nibbles, int other, int sum, bool saturate) __asm__("amdgcn_sdot8");
 __device__ unsigned amd_mixed_dot(unsigned nibbles, unsigned other, unsigned sum, bool saturate) __asm__("amdgcn_udot8");

@@ -87,6 +87,14 @@ HIP2PY_CLASSIFY(bool, isinf)
 HIP2PY_CLASSIFY(bool, isfinite)
 HIP2PY_CLASSIFY(bool, signbit)
 
+#define HIP2PY_C_CLASSIFY(name, label)                        \
+  __device__ bool name##f(float) __asm__(label "f");          \
+  __device__ bool name(double) __asm__(label "d");
+HIP2PY_C_CLASSIFY(__isnan, "_Z5isnan")
+HIP2PY_C_CLASSIFY(__isinf, "_Z5isinf")
+HIP2PY_C_CLASSIFY(__finite, "_Z8isfinite")
+HIP2PY_C_CLASSIFY(__signbit, "_Z7signbit")
+
 __device__ float pow(float, int) __asm__("powif");
 __device__ double pow(double, int) __asm__("powi");
 __device__ inline _Float16 pow(_Float16 x, int n) { return powif(x, n); }
@@ -119,9 +127,6 @@ using ::pow;
   __device__ int name(int, int);                                                                   \
   __device__ float name(float, float) __asm__("f" #name "f");                                      \
   __device__ double name(double, double) __asm__("_Z4f" #name "dd");                               \
-  __device__ unsigned u##name(unsigned, unsigned) __asm__("_Z3" #name "jj");                       \
-  __device__ long long ll##name(long long, long long) __asm__("_Z3" #name "xx");                   \
-  __device__ unsigned long long ull##name(unsigned long long, unsigned long long) __asm__("_Z3" #name "yy"); \
   __host__ static inline int name(int a, int b) { return a compare b ? a : b; }
 HIP2PY_EXTREME(min, <)
 HIP2PY_EXTREME(max, >)

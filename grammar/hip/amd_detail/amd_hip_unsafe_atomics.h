@@ -1,0 +1,4 @@
+// Some programs include this part of HIP by name.
+#pragma once
+
+#include <hip/hip_runtime.h>
