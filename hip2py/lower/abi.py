@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import zlib
 from typing import NamedTuple
 
 from hip2py.errors import Location
+from hip2py.lang.functions import Function
 from hip2py.lang.records import Struct, at
-from hip2py.lang.types import Array, Func, Ptr, i32, u8, u32, u64, void
+from hip2py.lang.types import Array, Func, Ptr, i32, round_up, u8, u32, u64, void
 
 
 class Extent(Struct):
@@ -30,6 +32,7 @@ class Launch(Struct):
     dynamic_shared_offset: u64
     shared_count: u32
     device: i32
+    workers: u32
     polls: bool
     # The fields from here on differ between launches of one variant.
     dynamic_shared_bytes: u64
@@ -49,11 +52,15 @@ class Launch(Struct):
 
 class Worker(Struct):
     launch: Ptr[Launch]
+    # Room for the launches that this worker's own thread starts.
+    own_launch: Ptr[Launch]
     scratch: Ptr[void]
     scratch_bytes: u64
     block: Array[u32, 3]
     group: u32
     stack: Extent
+    # The part of the stack that the kernel's own locals are in.
+    frames: Extent
     # Ordinary host memory that this launch was found to use.
     host: Extent
     host_is_writable: bool
@@ -68,6 +75,9 @@ def offset_of(record: type[Struct], field: str) -> int:
 
 
 ARGUMENTS_OFFSET = Launch.__ctype__.size
+MOST_ARGUMENT_BYTES = 1 << 16
+# How much of a launch's record Python fills in.
+REQUEST_BYTES = offset_of(Launch, "blocks")
 
 
 # A site's number holds its index, then whether it writes, then the size of its access.
@@ -86,3 +96,49 @@ class Site(NamedTuple):
     text: str = ""
     # The size of a local array, whose addresses mean nothing outside the kernel.
     local_size: int | None = None
+
+
+Dimensions = tuple[int, int, int]
+
+
+class Layout(NamedTuple):
+    """Thread (x, y, z) is lane number `x + row * (y + block.y * z)`, counted through the groups."""
+
+    block: Dimensions
+    width: int
+    # The block's x size, or more, where idle lanes keep a group from straddling two rows.
+    row: int
+    warp_size: int
+    # Whether an index may pass 2**31. If none can, more is known of each.
+    huge: bool = False
+
+    @property
+    def lanes(self) -> int:
+        return self.row * self.block[1] * self.block[2]
+
+    @property
+    def groups(self) -> int:
+        return -(-self.lanes // self.width)
+
+    def thread(self, lane: int) -> Dimensions:
+        return lane % self.row, lane // self.row % self.block[1], lane // self.row // self.block[1]
+
+    def most_blocks(self, axis: int) -> int:
+        """The longest side of a grid that is not huge."""
+        return (2**31 - 1) // round_up(self.block[axis], self.width) - 1
+
+
+class Options(NamedTuple):
+    block: Dimensions
+    warp_size: int
+    # The lanes in a group, unless the kernel or the block's shape calls for another number.
+    lanes: int
+    huge: bool = False
+    check: bool = False
+
+
+def function_address(function: Function) -> int:
+    """What a device function pointer holds. It is the same in every kernel and every run, and even."""
+    python = function.python
+    name = f"{python.__globals__.get('__name__')} {python.__qualname__} {python.__code__.co_firstlineno}"
+    return 0x7E << 56 | zlib.crc32(name.encode(errors="surrogatepass")) << 4

@@ -1,36 +1,14 @@
 """How the threads of a block are dealt out to groups of SIMD lanes."""
 
-from typing import NamedTuple
-
 from hip2py.lang.types import i32, round_up, u32
 from hip2py.lower import ir
+from hip2py.lower.abi import Dimensions, Layout
 from hip2py.lower.builder import Builder
 from hip2py.lower.ir import Op, const
 
-Dimensions = tuple[int, int, int]
 
-
-class Layout(NamedTuple):
-    """Thread (x, y, z) is lane number `x + row * (y + block.y * z)`, counted through the groups."""
-
-    block: Dimensions
-    width: int
-    # The block's x size, or more, where idle lanes keep a group from straddling two rows.
-    row: int
-    warp_size: int
-    # Whether an index may pass 2**31. If none can, more is known of each.
-    huge: bool = False
-
-    @property
-    def lanes(self) -> int:
-        return self.row * self.block[1] * self.block[2]
-
-    @property
-    def groups(self) -> int:
-        return -(-self.lanes // self.width)
-
-    def thread(self, lane: int) -> Dimensions:
-        return lane % self.row, lane // self.row % self.block[1], lane // self.row // self.block[1]
+class Positions(Layout):
+    """Builds the ops that tell a thread where it is."""
 
     def lane(self) -> Op:
         return ir.floating("lane", u32, limit=self.width - 1) if self.width > 1 else const(u32, 0)
@@ -71,8 +49,7 @@ class Layout(NamedTuple):
             return column if axis == 0 else build.binary("rem" if axis == 1 else "div", row, self.block[1])
         if name == "device" or self.huge:
             return op
-        most_blocks = (2**31 - 1) // round_up(self.block[axis], self.width) - 1
-        return ir.floating("position", u32, op.attr, most_blocks)
+        return ir.floating("position", u32, op.attr, self.most_blocks(axis))
 
 
 def choose_layout(block: Dimensions, warp_size: int, widest: int, lockstep: bool, huge: bool) -> Layout:

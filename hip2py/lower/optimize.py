@@ -9,10 +9,11 @@ from hip2py.lang.functions import Function
 from hip2py.lang.types import i32, u64
 from hip2py.lang.variables import Variable
 from hip2py.lower import copies, ir, tidy
+from hip2py.lower.abi import Layout, function_address
 from hip2py.lower.builder import Builder
 from hip2py.lower.ir import Body, Local, Op, Procedure, const, ptr
-from hip2py.lower.layout import Layout
-from hip2py.lower.program import Program, function_address
+from hip2py.lower.layout import Positions
+from hip2py.lower.program import Program
 from hip2py.lower.rebuild import Rebuilder, Source
 from hip2py.lower.roots import Roots, offset_chain
 from hip2py.lower.slots import plan_promotion
@@ -23,7 +24,7 @@ class Optimizer:
 
     def __init__(self, program: Program, layout: Layout | None) -> None:
         self._program = program
-        self._layout = layout
+        self._layout = layout and Positions(*layout)
         self._source_of = cache(_prepared)
         self._aliases: dict[Local, Op] = {}
         self._expands_copies = False

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from hip2py.lang.functions import Function
 from hip2py.lang.variables import Variable
 from hip2py.lower import ir
+from hip2py.lower.abi import Layout, Options
 from hip2py.lower.builder import Builder
 from hip2py.lower.emit.functions import write_function, write_kernel
 from hip2py.lower.emit.unit import Unit
-from hip2py.lower.layout import Dimensions, Layout, choose_layout
+from hip2py.lower.layout import Positions, choose_layout
 from hip2py.lower.optimize import Optimizer
 from hip2py.lower.program import Namespace, Program
 from hip2py.lower.typer import Resolver, Typer
@@ -20,15 +21,6 @@ HEADER = "from hip2py.lower.lanes import *\n"
 _LOCKSTEP = ir.WAVE_VALUES | {"lane_id", "syncwarp", "threadfence"}
 # A frame holds every lane's variables, so narrow groups leave room for deep recursion.
 _RECURSIVE_LANES = 8
-
-
-class Options(NamedTuple):
-    block: Dimensions
-    warp_size: int
-    # The lanes in a group, unless the kernel or the block's shape calls for another number.
-    lanes: int
-    huge: bool = False
-    check: bool = False
 
 
 class Lowered(NamedTuple):
@@ -111,5 +103,5 @@ def _reachable_bodies(
 
 def _without_idle_lanes(body: ir.Body, layout: Layout) -> ir.Body:
     build = Builder([])
-    is_thread = layout.is_thread(build)
+    is_thread = Positions(*layout).is_thread(build)
     return body if is_thread is ir.TRUE else [*build.body, ir.If(is_thread, body)]

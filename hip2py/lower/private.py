@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from hip2py.lang.types import i32, i64, round_up, u32
 from hip2py.lower import ir
+from hip2py.lower.abi import Layout
 from hip2py.lower.builder import Builder
 from hip2py.lower.ir import Body, Local, Op, const, ptr
-from hip2py.lower.layout import Layout
+from hip2py.lower.layout import Positions
 from hip2py.lower.roots import Roots, offset_chain
 from hip2py.lower.slots import accessed_type
 
@@ -37,7 +38,7 @@ def lay_out(body: Body, layout: Layout, checked: bool) -> Memory:
 
 class _Layouter:
     def __init__(self, body: Body, layout: Layout) -> None:
-        self._layout = layout
+        self._layout = Positions(*layout)
         self._roots = Roots(body)
         escaping = self._roots.locals_that_escape(body)
         self._units = self._element_sizes(body, escaping)

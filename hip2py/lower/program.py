@@ -1,7 +1,6 @@
 """The procedures that a function reaches, and which of them stay separate instead of being inlined."""
 
 import ast
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import Any
 from hip2py.lang.functions import Function
 from hip2py.lang.types import CType, FloatType, TypeParameter, void
 from hip2py.lower import ir
+from hip2py.lower.abi import function_address
 from hip2py.lower.builder import Builder
 from hip2py.lower.ir import Op, Procedure
 from hip2py.lower.typer import Typer, machine_signature
@@ -20,13 +20,6 @@ _INLINING_BUDGET = 40_000
 _SMALLEST_OUTLINED = 150
 
 Namespace = Mapping[str, Any]
-
-
-def function_address(function: Function) -> int:
-    """What a device function pointer holds. It is the same in every kernel and every run, and even."""
-    python = function.python
-    name = f"{python.__globals__.get('__name__')} {python.__qualname__} {python.__code__.co_firstlineno}"
-    return 0x7E << 56 | zlib.crc32(name.encode(errors="surrogatepass")) << 4
 
 
 def callees(procedure: Procedure) -> Iterator[Procedure]:

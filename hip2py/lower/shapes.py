@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from hip2py.lang.types import INTEGERS, IntType, boolean
 from hip2py.lower import ir
+from hip2py.lower.abi import Layout
 from hip2py.lower.ir import Block, Body, Exit, If, Loop, Node, Op, Register, ptr
-from hip2py.lower.layout import Layout
 from hip2py.lower.private import Memory, stride_of
 
 BLOCK, GROUP, LANE = range(3)

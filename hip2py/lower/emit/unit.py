@@ -3,9 +3,8 @@
 from hip2py.errors import Hip2pyError, Location
 from hip2py.lang.types import round_up
 from hip2py.lang.variables import Variable
-from hip2py.lower.abi import SITE_INDEX_SHIFT, SITE_WRITES, Site
+from hip2py.lower.abi import SITE_INDEX_SHIFT, SITE_WRITES, Layout, Site
 from hip2py.lower.ir import Procedure
-from hip2py.lower.layout import Layout
 
 # Between shared arrays, so that a pointer just past one is in no other.
 _SHARED_GAP = 64

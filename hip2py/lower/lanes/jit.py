@@ -17,7 +17,7 @@ from llvmlite import ir as llvm
 from numba.core import byteflow, compiler, datamodel, funcdesc, interpreter, ir, lowering, types, typing
 from numba.core.base import BaseContext
 from numba.core.callconv import BaseCallConv
-from numba.core.compiler_machinery import FunctionPass, LoweringPass, PassManager, register_pass
+from numba.core.compiler_machinery import LoweringPass, PassManager, register_pass
 
 from hip2py.lang.types import CType, boolean, void
 from hip2py.lower.lanes import numbers
@@ -135,6 +135,9 @@ class _TargetContext(BaseContext):
     def refresh(self) -> None:
         """Loads none of numba's own functions."""
 
+    def codegen(self) -> None:
+        """`hip2py.lower.codegen` makes the machine code, for all of a kernel's functions at once."""
+
     @property
     def call_conv(self) -> _CallingConvention:
         return _CallingConvention(self)
@@ -168,7 +171,7 @@ class _Blocks(byteflow.AdaptCFA):
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
-class _Translate(FunctionPass):
+class _Translate(LoweringPass):
     _name = "translate_lane_bytecode"
 
     def __init__(self) -> None:
@@ -185,7 +188,7 @@ class _Translate(FunctionPass):
         reader.last_active_offset = max(max(block.body, default=0) for block in reader.cfa.blocks.values())
         for instruction, keywords in reader._iter_inst():
             reader._dispatch(instruction, keywords)
-        state.lane_ir = ir.FunctionIR(
+        state.func_ir = ir.FunctionIR(
             reader.blocks,
             False,
             state.func_id,
@@ -206,7 +209,7 @@ class _Step(NamedTuple):
 
 
 @register_pass(mutates_CFG=False, analysis_only=True)
-class _Type(FunctionPass):
+class _Type(LoweringPass):
     """Finds each variable's type by building its operation, and keeps what was built."""
 
     _name = "type_lanes"
@@ -217,11 +220,11 @@ class _Type(FunctionPass):
     def run_pass(self, state: Any) -> bool:
         code = Code(state.library.module, state.library.function.width)
         state.typemap = {
-            f"arg.{name}": kind for name, kind in zip(state.lane_ir.arg_names, state.args, strict=True)
+            f"arg.{name}": kind for name, kind in zip(state.func_ir.arg_names, state.args, strict=True)
         }
         state.steps, state.allocations = {}, code.allocations
         known: dict[str, Any] = {}
-        for _, block in sorted(state.lane_ir.blocks.items()):
+        for _, block in sorted(state.func_ir.blocks.items()):
             for statement in block.body:
                 if type(statement) is ir.Assign:
                     _type_assignment(state, code, known, statement)
@@ -369,9 +372,9 @@ class _Generate(LoweringPass):
     def run_pass(self, state: Any) -> bool:
         name = state.library.function.name
         descriptor = funcdesc.PythonFunctionDescriptor.from_specialized_function(
-            state.lane_ir, state.typemap, state.return_type, {}, lambda *_, **__: name, False, False, ()
+            state.func_ir, state.typemap, state.return_type, {}, lambda *_, **__: name, False, False, ()
         )
-        _Lower(state.targetctx, state.library, descriptor, state.lane_ir).lower_steps(
+        _Lower(state.targetctx, state.library, descriptor, state.func_ir).lower_steps(
             state.steps, state.allocations
         )
         state.cr = descriptor

@@ -1,0 +1,1 @@
+"""Finds bugs in running programs, and reports them by source line."""

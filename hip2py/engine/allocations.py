@@ -1,0 +1,145 @@
+"""The table of all memory that kernels may use. Compiled code reads it to check bounds."""
+
+import mmap
+import struct
+import threading
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from hip2py.errors import Location
+
+MAP_NORESERVE = 0x4000
+_MOST_ALLOCATIONS = 1 << 22
+# A 32-bit index can reach past the end of anything smaller.
+_HUGE_BYTES = 2**32 - 2**20
+_PAIR = struct.Struct("<QQ")
+
+Origin = Callable[[], Location | None]
+
+
+def untouched_memory(size: int) -> mmap.mmap:
+    """Zeros that take no memory until they are used."""
+    return mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | MAP_NORESERVE)
+
+
+class Allocation:
+    def __init__(
+        self,
+        start: int,
+        size: int,
+        kind: str,
+        origin: Origin | None = None,
+        owner: Any = None,
+        gap: int = 0,
+        name: str = "",
+    ) -> None:
+        self.start = start
+        self.size = size
+        # device, pinned, managed, registered, variable or array
+        self.kind = kind
+        self.origin = origin
+        self.owner = owner
+        # How many bytes on each side belong to nothing, so that an access there is an overrun of this.
+        self.gap = gap
+        self.name = name
+        self.freed_at: Origin | None = None
+
+    @property
+    def end(self) -> int:
+        return self.start + self.size
+
+
+class _Sorted:
+    """Highest first: the system maps each new range below the last, so new entries go at the end."""
+
+    def __init__(self) -> None:
+        self.keys: list[int] = []
+        self.items: list[Allocation] = []
+
+    def insert(self, allocation: Allocation) -> int:
+        index = bisect_right(self.keys, -allocation.start)
+        self.keys.insert(index, -allocation.start)
+        self.items.insert(index, allocation)
+        return index
+
+    def at_or_below(self, address: int) -> int:
+        return bisect_right(self.keys, -address - 1)
+
+    def around(self, address: int) -> list[Allocation]:
+        index = self.at_or_below(address)
+        return self.items[max(index - 1, 0) : index + 1][::-1]
+
+
+class Table:
+    """Compiled code sees a version and a count, then each start and size. An odd version means a change
+    is under way."""
+
+    def __init__(self) -> None:
+        self.memory = untouched_memory(_PAIR.size * (_MOST_ALLOCATIONS + 1))
+        self.huge_count = 0
+        # Called with each allocation as it is added, and as it is removed.
+        self.watchers: list[Callable[[Allocation, bool], None]] = []
+        self._words = memoryview(self.memory).cast("Q")
+        self._live = _Sorted()
+        self._freed = _Sorted()
+        self._lock = threading.RLock()
+
+    def add(self, allocation: Allocation) -> None:
+        with self._lock:
+            if len(self._live.items) == _MOST_ALLOCATIONS:
+                raise MemoryError
+            index = self._live.insert(allocation)
+            self._words[0] += 1
+            self._shift(index, index + 1)
+            _PAIR.pack_into(self.memory, _PAIR.size * (index + 1), allocation.start, allocation.size)
+            self._finish(allocation, 1)
+
+    def remove(self, start: int) -> Allocation:
+        with self._lock:
+            index = self._live.at_or_below(start)
+            del self._live.keys[index]
+            allocation = self._live.items.pop(index)
+            self._words[0] += 1
+            self._shift(index + 1, index)
+            self._finish(allocation, -1)
+            return allocation
+
+    def _shift(self, source: int, target: int) -> None:
+        self.memory.move(
+            _PAIR.size * (target + 1), _PAIR.size * (source + 1), _PAIR.size * (self._words[1] - source)
+        )
+
+    def _finish(self, allocation: Allocation, change: int) -> None:
+        self._words[1] += change
+        self._words[0] += 1
+        self.huge_count += change * (allocation.size >= _HUGE_BYTES)
+        for watcher in self.watchers:
+            watcher(allocation, change > 0)
+
+    def remember_freed(self, allocation: Allocation, where: Origin | None) -> None:
+        """For one whose addresses will never be used again."""
+        with self._lock:
+            allocation.freed_at = where
+            self._freed.insert(allocation)
+
+    def find(self, address: int) -> Allocation | None:
+        with self._lock:
+            return next(
+                (a for a in self._live.around(address) if 0 <= address - a.start < (a.size or 1)), None
+            )
+
+    def find_freed(self, address: int) -> Allocation | None:
+        with self._lock:
+            return next((a for a in self._freed.around(address) if a.start <= address < a.end), None)
+
+    def neighbours(self, address: int) -> list[Allocation]:
+        """The nearest that starts at or below an address, and the nearest above."""
+        with self._lock:
+            return self._live.around(address)
+
+    def __iter__(self) -> Iterator[Allocation]:
+        return reversed(self._live.items[:])
+
+
+table = Table()

@@ -1,0 +1,145 @@
+"""The kernels and variables of one translation, on one device."""
+
+from __future__ import annotations
+
+import linecache
+import threading
+from collections import defaultdict
+from functools import cache, cached_property
+from typing import Any
+
+from hip2py import cache as store
+from hip2py.engine.allocations import Allocation
+from hip2py.engine.compiled import Compiled, compile_kernel, pickled, unpickled
+from hip2py.engine.linker import cached
+from hip2py.engine.settings import settings
+from hip2py.engine.storage import Storage
+from hip2py.engine.variant import Variant
+from hip2py.errors import Hip2pyError
+from hip2py.lang.functions import Function
+from hip2py.lang.variables import Variable
+from hip2py.lower.abi import MOST_ARGUMENT_BYTES, Dimensions, Options
+from hip2py.lower.target import host_target
+
+_storage: dict[int, Storage] = defaultdict(Storage)
+_modules: dict[int, list[DeviceModule]] = defaultdict(list)
+_compiling = threading.RLock()
+
+
+@cache
+def _execute(text: str, name: str, copy: int) -> dict[str, Any]:
+    """Devices share the namespace, and so its managed variables."""
+    identity = store.digest(text)[:12]
+    file = f"<{name} as Python, {identity}>"
+    linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
+    namespace: dict[str, Any] = {"__name__": f"translation_{identity}"}
+    exec(compile(text, file, "exec", dont_inherit=True), namespace)
+    return namespace
+
+
+class DeviceModule:
+    def __init__(
+        self, namespace: dict[str, Any], device: int = 0, warp_size: int = 64, text: str | None = None
+    ) -> None:
+        """`text` is given if the namespace came from nothing else, so that it can key the cache."""
+        self.namespace = namespace
+        self.device = device
+        self.warp_size = warp_size
+        self.digest = None if text is None else store.digest(text)
+        self.storage = _storage[device]
+        self._symbols: dict[str, object] = namespace.get("SYMBOLS", {})
+        self._kernels: dict[Function, Kernel] = {}
+        for symbol, definition in self._symbols.items():
+            if (
+                getattr(definition, "kind", None) != "extern"
+                and getattr(definition, "space", None) != "extern"
+            ):
+                self.storage.definitions.setdefault(symbol, definition)
+        _modules[device].append(self)
+
+    @classmethod
+    def from_source(cls, text: str, name: str, device: int = 0, warp_size: int = 64) -> DeviceModule:
+        # Loading the same text twice gives two modules, each with its own variables.
+        copy = sum(module.digest == store.digest(text) for module in _modules[device])
+        return cls(_execute(text, name, copy), device, warp_size, text)
+
+    def _find(self, symbol: str) -> object:
+        return self._symbols.get(symbol) or self.namespace.get(symbol)
+
+    def kernel(self, symbol: str) -> Kernel | None:
+        function = self._find(symbol)
+        return (
+            self.kernel_of(function) if isinstance(function, Function) and function.kind == "kernel" else None
+        )
+
+    def kernel_of(self, function: Function) -> Kernel:
+        return self._kernels.get(function) or self._kernels.setdefault(function, Kernel(self, function))
+
+    def variable(self, symbol: str) -> Allocation | None:
+        variable = self._find(symbol)
+        is_device = isinstance(variable, Variable) and variable.space in (
+            "device",
+            "constant",
+            "managed",
+            "extern",
+        )
+        return self.storage.place(variable) if isinstance(variable, Variable) and is_device else None
+
+    @cached_property
+    def links(self) -> bool:
+        """Whether it names anything that another module defines."""
+        return any(
+            getattr(value, "kind", None) == "extern" or getattr(value, "space", None) == "extern"
+            for value in self.namespace.values()
+            if isinstance(value, Function | Variable)
+        )
+
+    def visible(self) -> list[DeviceModule]:
+        """The modules whose code can be part of this one's kernels."""
+        others = [module for module in _modules[self.device] if module is not self]
+        return [self, *others] if self.links else [self]
+
+
+class Kernel:
+    def __init__(self, module: DeviceModule, function: Function) -> None:
+        self.module = module
+        self.function = function
+        self.name = function.name
+        self.launch_bounds = function.launch_bounds
+        offsets, self.argument_bytes = function.argument_layout
+        self.parameters = [
+            (offset, ctype.size)
+            for offset, ctype in zip(offsets, function.signature.parameters.values(), strict=True)
+        ]
+        self._variants: dict[tuple[Dimensions, bool], Variant] = {}
+        if self.argument_bytes > MOST_ARGUMENT_BYTES:
+            raise Hip2pyError(
+                f"the arguments of {self.name} take {self.argument_bytes} bytes; the limit is {MOST_ARGUMENT_BYTES}"
+            )
+
+    def prepare(self, block: Dimensions, huge: bool = False) -> Variant:
+        """Compile the kernel for a shape of block, or take it from the cache."""
+        if (block, huge) not in self._variants:
+            with _compiling:
+                if (block, huge) not in self._variants:
+                    self._variants[block, huge] = self._load(block, huge)
+        return self._variants[block, huge]
+
+    def _load(self, block: Dimensions, huge: bool) -> Variant:
+        module, modules = self.module, self.module.visible()
+        options = Options(block, module.warp_size, host_target().lanes, huge, settings.check)
+        namespaces = [each.namespace for each in modules]
+
+        def make() -> Compiled:
+            return compile_kernel(self.function, options, module.storage.definitions.get, namespaces)
+
+        digests = [each.digest for each in modules]
+        if None in digests:
+            compiled = make()
+        else:
+            key = store.key(repr((digests, self.function.location, options, host_target())))
+            compiled = unpickled(cached("kernels", key, lambda: pickled(make(), namespaces)), namespaces)
+        addresses = [module.storage.place(static).start for static in compiled.statics]
+        return Variant(
+            self.function, compiled, addresses, module.device, lambda: self.prepare(block, huge=True)
+        )

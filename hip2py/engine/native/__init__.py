@@ -1,0 +1,1 @@
+"""Support code for kernels, written in the kernel language and compiled as plain functions."""

@@ -1,0 +1,34 @@
+"""What the command line or the environment chose for this process."""
+
+import os
+
+from hip2py.errors import Hip2pyError
+
+
+class Settings:
+    def __init__(self) -> None:
+        self.warp_size = 64
+        self.check = False
+        self._workers: int | None = None
+
+    @property
+    def workers(self) -> int:
+        if self._workers is None:
+            text = os.environ.get("HIP2PY_WORKERS") or str(len(os.sched_getaffinity(0)))
+            if not text.isdecimal() or not int(text):
+                raise Hip2pyError(f"HIP2PY_WORKERS is {text!r}; set it to a number of threads, 1 or more")
+            self._workers = int(text)
+        return self._workers
+
+    @workers.setter
+    def workers(self, count: int) -> None:
+        self._workers = count
+
+
+settings = Settings()
+
+
+def vector_bits() -> int:
+    from hip2py.lower.target import host_target
+
+    return host_target().vector_bits

@@ -1,0 +1,121 @@
+"""The threads that run blocks. They hold the GIL only to report a fault."""
+
+import ctypes
+import threading
+from collections.abc import Callable
+from ctypes import CFUNCTYPE, c_char_p, c_int32, c_uint64, c_void_p
+from functools import cache
+
+from hip2py.engine import faults
+from hip2py.engine.allocations import table, untouched_memory
+from hip2py.engine.linker import address_of
+from hip2py.engine.records import View
+from hip2py.engine.state import HEAP_CLASSES, HEAP_ZONE_BITS, State
+from hip2py.engine.support import load_native
+from hip2py.lower.abi import ARGUMENTS_OFFSET, MOST_ARGUMENT_BYTES, Launch, Worker
+
+_EXPORTS = {
+    "hip2py.engine.native.pool": (
+        "prepare",
+        "release",
+        "run",
+        "serve",
+        "assist",
+        "hip2py_wait",
+        "hip2py_grid_sync",
+    ),
+    "hip2py.engine.native.bounds": ("hip2py_lookup", "hip2py_permit", "hip2py_fail"),
+    "hip2py.engine.native.heap": ("hip2py_malloc", "hip2py_free"),
+}
+MOST_WAITING_BLOCKS = 4096
+WORKER_BYTES = 4096
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._memory = untouched_memory(State.__ctype__.size)
+        self.state = View(State, address_of(self._memory))
+        self.symbols = load_native(_EXPORTS, {"state": self.state.address})
+        self._callbacks = (
+            CFUNCTYPE(c_int32, c_uint64, c_int32, c_int32, c_uint64, c_uint64, c_uint64)(faults.judge),
+            CFUNCTYPE(c_int32, c_uint64)(self._add_worker),
+        )
+        self.state.judge, self.state.add_worker = (
+            ctypes.cast(f, c_void_p).value or 0 for f in self._callbacks
+        )
+        self.state.table = address_of(table.memory)
+        self.run: Callable[[int, bytes], int] = CFUNCTYPE(c_int32, c_void_p, c_char_p)(self.symbols["run"])
+        self._threads = 1
+        self._lock = threading.Lock()
+
+    def call(self, name: str, *addresses: int) -> None:
+        CFUNCTYPE(None, *[c_void_p] * len(addresses))(self.symbols[name])(*addresses)
+
+    def grow_to(self, workers: int) -> None:
+        """The thread that launches a kernel is one of its workers."""
+        with self._lock:
+            for _ in range(self._threads, workers):
+                self._start("serve")
+                self._threads += 1
+
+    def open_heap(self) -> None:
+        with self._lock:
+            if not self.state.heap:
+                self._heap = untouched_memory(HEAP_CLASSES << HEAP_ZONE_BITS)
+                self.state.heap = address_of(self._heap)
+
+    def _start(self, function: str, *addresses: int) -> None:
+        threading.Thread(
+            target=lambda: self.call(function, this_thread.worker, *addresses), daemon=True
+        ).start()
+
+    def _add_worker(self, worker: int) -> int:
+        launch = View(Launch, View(Worker, worker).launch)
+        try:
+            if launch.extra_workers <= MOST_WAITING_BLOCKS:
+                self._start("assist", launch.address)
+                return True
+        except RuntimeError:
+            pass
+        faults.too_many_waiting(View(Worker, worker), launch.extra_workers - 1)
+        return False
+
+
+_creating = threading.RLock()
+
+
+@cache
+def _pool() -> Pool:
+    return Pool()
+
+
+def pool() -> Pool:
+    with _creating:
+        return _pool()
+
+
+class _Record:
+    """A worker's record, followed by room for the launches that its thread starts."""
+
+    def __init__(self) -> None:
+        self._memory = untouched_memory(WORKER_BYTES + ARGUMENTS_OFFSET + MOST_ARGUMENT_BYTES)
+        self.address = address_of(self._memory)
+        View(Worker, self.address).own_launch = self.address + WORKER_BYTES
+        self._release = CFUNCTYPE(None, c_void_p)(pool().symbols["release"])
+        pool().call("prepare", self.address)
+
+    def __del__(self) -> None:
+        self._release(self.address)
+
+
+class _ThisThread(threading.local):
+    worker: int
+
+    def __getattr__(self, name: str) -> int:
+        """Runs only on a thread's first use of `worker`."""
+        self._record = _Record()
+        self.worker = self._record.address
+        return self.worker
+
+
+this_thread = _ThisThread()
