@@ -1,10 +1,9 @@
 """Where in the host's source the running call was made."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 
+from hip2py.engine.allocations import Origin
 from hip2py.errors import Location
-
-Origin = Callable[[], Location | None]
 
 
 class CallSites:

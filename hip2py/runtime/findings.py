@@ -1,44 +1,18 @@
 """The bugs that show on the host's side of the API."""
 
-from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterable
 
 from hip2py.check.report import Finding, report
-from hip2py.engine.allocations import Allocation
+from hip2py.engine.allocations import Allocation, Origin, table
+from hip2py.engine.faults import describe, history
 from hip2py.engine.settings import settings
 from hip2py.errors import Location
 from hip2py.runtime import callsite
-from hip2py.runtime.callsite import Origin
-
-# Highest address first, as the system hands them out. Under --check no address is ever used twice.
-_freed: list[tuple[Allocation, Origin]] = []
 
 
-def remember_free(allocation: Allocation) -> None:
-    if allocation.kind != "registered":  # The host goes on using that memory.
-        insort(_freed, (allocation, callsite.origin()), key=lambda entry: -entry[0].start)
-
-
-def freed_at(address: int) -> tuple[Allocation, Origin] | None:
-    index = bisect_left(_freed, -address, key=lambda entry: -entry[0].start)
-    return next(
-        (entry for entry in _freed[index : index + 1] if address - entry[0].start < entry[0].size), None
-    )
-
-
-def _origin(allocation: Allocation) -> Location | None:
-    return allocation.origin() if allocation.origin else None
-
-
-def describe(allocation: Allocation) -> str:
-    origin = _origin(allocation)
-    what = "a device variable" if allocation.kind == "variable" else f"{allocation.kind} memory"
-    return f"{what} of {allocation.size} bytes" + (f", allocated at {origin}" if origin else "")
-
-
-def _history(freed: tuple[Allocation, Origin]) -> tuple[str, ...]:
-    return f"it was {describe(freed[0])}", f"it was freed at {freed[1]() or 'an unknown place'}"
+def _about(allocation: Allocation, *more: str) -> tuple[str, ...]:
+    return f"the object is {describe(allocation)}", *history(allocation), *more
 
 
 def host_overrun(name: str, room: int, size: int, written: bool) -> None:
@@ -49,19 +23,14 @@ def host_overrun(name: str, room: int, size: int, written: bool) -> None:
 
 def transfer_past_end(allocation: Allocation, address: int, size: int, action: str) -> None:
     if settings.check:
-        message = (
-            f"{action} {size} bytes at offset {address - allocation.start}, past the end of its allocation"
-        )
-        notes = (
-            f"the object is {describe(allocation)}",
-            "the call returns hipErrorInvalidValue and moves nothing",
-        )
+        message = f"{action} {size} bytes at offset {address - allocation.start}, outside its allocation"
+        notes = _about(allocation, "the call returns hipErrorInvalidValue and moves nothing")
         report(Finding("out-of-bounds", message, callsite.location(), notes))
 
 
 def use_after_free(address: int, action: str, location: Origin = callsite.location) -> bool:
-    if freed := freed_at(address):
-        report(Finding("use-after-free", f"{action} memory that has been freed", location(), _history(freed)))
+    if freed := table.find_freed(address):
+        report(Finding("use-after-free", f"{action} memory that has been freed", location(), _about(freed)))
     return freed is not None
 
 
@@ -74,19 +43,16 @@ def invalid_free(address: int, holder: Allocation | None) -> None:
         message = (
             f"the pointer is {offset} bytes into its allocation" if offset else "the wrong call frees it"
         )
-        notes = (f"the object is {describe(holder)}",)
-    elif freed := freed_at(address):
-        message, notes = "the memory has already been freed", _history(freed)
+        notes = _about(holder)
+    elif freed := table.find_freed(address):
+        message, notes = "the memory has already been freed", _about(freed)
     else:
         message = f"{address:#x} is not a pointer that HIP allocated"
     report(Finding("invalid-free", message, callsite.location(), notes))
 
 
 def host_access(allocation: Allocation, address: int, location: Location) -> None:
-    notes = (
-        f"the object is {describe(allocation)}",
-        "copy it with hipMemcpy, or allocate it with hipMallocManaged",
-    )
+    notes = _about(allocation, "copy it with hipMemcpy, or allocate it with hipMallocManaged")
     message = f"host code touches device memory, at offset {address - allocation.start}"
     report(Finding("host-access", message, location, notes))
 
@@ -94,7 +60,7 @@ def host_access(allocation: Allocation, address: int, location: Location) -> Non
 def leaks(allocations: Iterable[Allocation]) -> None:
     by_origin = defaultdict(list)
     for allocation in allocations:
-        by_origin[_origin(allocation), allocation.kind].append(allocation.size)
+        by_origin[allocation.origin and allocation.origin(), allocation.kind].append(allocation.size)
     for (origin, kind), sizes in by_origin.items():
         count = "1 allocation" if len(sizes) == 1 else f"{len(sizes)} allocations"
         report(Finding("leak", f"{sum(sizes)} bytes of {kind} memory in {count} are never freed", origin))

@@ -1,8 +1,9 @@
 """Checks a kernel launch and packs its arguments. Programs do this millions of times: keep it lean."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hip2py.check.report import KernelFault
+from hip2py.engine.variant import Variant
 from hip2py.runtime import ending
 from hip2py.runtime.devices import MAX_THREADS_PER_BLOCK, SHARED_BYTES_PER_BLOCK, Device, Triple
 from hip2py.runtime.interface import CData, at, hip, memory
@@ -19,7 +20,7 @@ class Shape(NamedTuple):
     function: int
     name: str
     block: Triple
-    variant: Any
+    variant: Variant
     polls: bool
     grid_limit: Triple
     shared_limit: int

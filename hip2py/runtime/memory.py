@@ -7,9 +7,10 @@ import threading
 from itertools import count
 from typing import TYPE_CHECKING
 
-from hip2py.engine.allocations import Allocation, table
+from hip2py.engine.allocations import MAP_NORESERVE, Allocation, table
 from hip2py.engine.settings import settings
-from hip2py.runtime import callsite, findings, guard
+from hip2py.lang.types import round_up
+from hip2py.runtime import callsite, guard
 from hip2py.runtime.devices import MEMORY_BYTES, Device
 from hip2py.runtime.interface import hip, libc
 from hip2py.runtime.status import INVALID_VALUE, HipError, require
@@ -23,7 +24,6 @@ READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
 NO_ACCESS = 0
 MAP_FIXED = 0x10
 HOST_KINDS = ("pinned", "registered")
-_MAP_NORESERVE = 0x4000
 _MAP_FAILED = 2**64 - 1
 _HUGE_PAGE = 2 << 20
 _LEAST_GAP = 64 << 10
@@ -46,13 +46,9 @@ class Block:
         self.advice: dict[object, list[tuple[int, int, int]]] = {}
 
 
-def round_up(size: int, unit: int) -> int:
-    return -(-size // unit) * unit
-
-
 def reserve(length: int, protection: int, address: int = 0) -> int:
     """Address space, which takes memory only as it is touched."""
-    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE | (MAP_FIXED if address else 0)
+    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | MAP_NORESERVE | (MAP_FIXED if address else 0)
     start = int(libc.mmap(address, length, protection, flags, -1, 0)) if length < 2**63 else _MAP_FAILED
     require(start != _MAP_FAILED, hip.hipErrorOutOfMemory)
     return start
@@ -73,7 +69,7 @@ def allocate(size: int, kind: str, device: Device, flags: int = 0, pool: Pool | 
     if kind == "device":
         # Arrays that all began on a page would compete for the same sets of the CPU's caches.
         start += block.number * 5 * ALIGNMENT % PAGE
-    allocation = enter(Allocation(start, size, kind, callsite.origin(), block))
+    allocation = enter(Allocation(start, size, kind, callsite.origin(), block, gap=min(gap, start - base)))
     if settings.check and kind == "device":
         guard.watch(allocation)
     return allocation
@@ -90,12 +86,11 @@ def release(allocation: Allocation) -> None:
         require(table.find(allocation.start) is allocation)  # Another thread may have been first.
         table.remove(allocation.start)
     _account(allocation, -allocation.size)
-    if settings.check:
-        findings.remember_free(allocation)
     block = block_of(allocation)
     if block.mapping and not block.in_graph:
         if settings.check:
             guard.forget(allocation)
+            table.remember_freed(allocation, callsite.origin())
             # The addresses stay taken, so that a stale pointer never becomes valid again.
             reserve(block.mapping[1], NO_ACCESS, block.mapping[0])
         else:
@@ -127,7 +122,3 @@ def holding(address: int, *kinds: str, error: int = INVALID_VALUE) -> Allocation
     if allocation is None or (kinds and allocation.kind not in kinds):
         raise HipError(error)
     return allocation
-
-
-def end_of(allocation: Allocation) -> int:
-    return int(allocation.start + allocation.size)

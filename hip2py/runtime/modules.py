@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hip2py.engine.allocations import Allocation
+from hip2py.engine.module import DeviceModule, Kernel
 from hip2py.engine.settings import settings
 from hip2py.runtime.devices import Device
 from hip2py.runtime.fatbinary import FatBinary
 from hip2py.runtime.interface import hip
 from hip2py.runtime.status import Handles, HipError
 from hip2py.target import warp_size_of
-
-if TYPE_CHECKING:
-    from hip2py.engine.module import DeviceModule, Kernel
 
 _loading = threading.RLock()
 
@@ -62,8 +60,6 @@ symbols = Handles[tuple[Module, str]](hip.hipErrorInvalidSymbol)
 
 def load(binary: FatBinary, linked: bool) -> Module:
     def on_device(index: int) -> DeviceModule:
-        from hip2py.engine.module import DeviceModule
-
         warp_size = warp_size_of(binary.architecture)
         return DeviceModule.from_source(binary.text, binary.source, device=index, warp_size=warp_size)
 
@@ -74,8 +70,6 @@ def register_namespace(namespace: dict[str, Any]) -> int:
     """Register an imported translation. Returns what __hipRegisterFatBinary would."""
 
     def on_device(index: int) -> DeviceModule:
-        from hip2py.engine.module import DeviceModule
-
         return DeviceModule(namespace, device=index, warp_size=settings.warp_size)
 
     return Module(on_device, linked=True).handle

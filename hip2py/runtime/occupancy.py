@@ -1,9 +1,9 @@
 """How many blocks the emulated device would hold at once."""
 
 from hip2py.engine.settings import settings
+from hip2py.lang.types import round_up
 from hip2py.runtime.devices import SHARED_BYTES_PER_BLOCK
 from hip2py.runtime.launch import Shape
-from hip2py.runtime.memory import round_up
 from hip2py.runtime.properties import BLOCKS_PER_MULTIPROCESSOR, THREADS_PER_MULTIPROCESSOR, multiprocessors
 
 

@@ -22,7 +22,7 @@ class Suppression(NamedTuple):
     file: str = "*"  # a pattern for the end of the path
     line: int | None = None
 
-    def __call__(self, finding: report.Finding) -> bool:
+    def covers(self, finding: report.Finding) -> bool:
         file, line, _ = finding.location or ("unknown", 0, 0)
         return (
             fnmatchcase(finding.kind, self.kind)
@@ -82,7 +82,7 @@ def _share_of_cores() -> int:
 
 def _arrange_checks(options: RunOptions) -> None:
     settings.check = options.check or options.check_report is not None
-    report.suppressors.extend(options.suppress)
+    report.suppressors.extend(rule.covers for rule in options.suppress)
     if options.check_report:
         from hip2py.runtime import sarif
 

@@ -46,14 +46,22 @@ def _holder(place: Place, extent: Triple, verb: str) -> Allocation | None:
     """The allocation that the box must stay inside. Ordinary host memory has none."""
     require(place.address)
     size = place.span(extent)
-    allocation = last = table.find(place.address - place.offset)
+    pointer = place.address - place.offset
+    allocation = last = table.find(pointer)
+    if allocation is None:
+        require(not findings.use_after_free(pointer, verb))
+        near = (
+            other
+            for other in table.neighbours(pointer)
+            if -other.gap <= pointer - other.start < other.size + other.gap
+        )
+        if (allocation := next(near, None)) is None:
+            return None
     # Mappings of virtual memory may adjoin, and the host's own memory goes on after a registered part.
-    while last and last.kind != "registered" and place.address + size > last.start + last.size:
-        if (last := table.find(last.start + last.size)) is None:
-            assert allocation
-            findings.transfer_past_end(allocation, place.address, size, verb)
-            raise HipError(INVALID_VALUE)
-    if allocation is None and findings.use_after_free(place.address, verb):
+    while last and last.kind != "registered" and place.address + size > last.end:
+        last = table.find(last.end)
+    if last is None:
+        findings.transfer_past_end(allocation, place.address, size, verb)
         raise HipError(INVALID_VALUE)
     return allocation
 

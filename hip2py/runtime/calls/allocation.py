@@ -1,6 +1,7 @@
 """Allocating and freeing device memory and pinned host memory."""
 
 from hip2py.engine.allocations import Allocation, table
+from hip2py.lang.types import round_up
 from hip2py.runtime import callsite, findings, memory
 from hip2py.runtime.devices import MEMORY_BYTES, devices, thread
 from hip2py.runtime.interface import CData, hip, is_mapped
@@ -29,7 +30,7 @@ def hipExtMallocWithFlags(result: CData, size: int, flags: int) -> None:
 def _pitched(width: int, rows: int) -> tuple[int, int]:
     if not (width and rows):
         return 0, 0
-    pitch = memory.round_up(width, memory.ALIGNMENT)
+    pitch = round_up(width, memory.ALIGNMENT)
     require(pitch < 2**64)
     return memory.allocate(pitch * rows, "device", thread.device).start, pitch
 
@@ -52,7 +53,8 @@ def hipMalloc3D(result: CData, extent: CData) -> None:
 def freeable(address: int, *kinds: str) -> Allocation:
     """The allocation that a free names, which must be live and named by its start."""
     allocation = table.find(address)
-    if allocation is None or allocation.start != address or allocation.kind not in kinds:
+    ours = allocation and isinstance(allocation.owner, memory.Block) and allocation.kind in kinds
+    if not (allocation and ours and allocation.start == address):
         findings.invalid_free(address, allocation)
         raise HipError(INVALID_VALUE)
     return allocation
@@ -109,7 +111,7 @@ def hipHostRegister(address: int, size: int, flags: int) -> None:
     require(address and size and flags < 2 * hip.hipHostRegisterReadOnly and is_mapped(address, size))
     if (earlier := table.find(address)) and earlier.kind == "registered" and earlier.start == address:
         memory.release(earlier)  # AMD's runtime lets a program register the same memory again.
-    overlaps = (other.start < address + size and address < memory.end_of(other) for other in table)
+    overlaps = (other.start < address + size and address < other.end for other in table)
     require(not any(overlaps), hip.hipErrorHostMemoryAlreadyRegistered)
     block = memory.Block(thread.device, flags)
     memory.enter(Allocation(address, size, "registered", callsite.origin(), block))

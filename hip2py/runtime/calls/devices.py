@@ -69,7 +69,7 @@ def hipDeviceReset() -> None:
             memory.release(allocation)
     for handles in streams, events:
         for handle, item in handles.items():
-            if item.device is device:  # type: ignore[attr-defined]
+            if item.device is device:
                 handles.pop(handle)
     device.restore_defaults()
 

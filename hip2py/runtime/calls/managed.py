@@ -1,6 +1,7 @@
 """Managed memory. It never has to move, so advice about it is only remembered."""
 
 from hip2py.engine.allocations import table
+from hip2py.lang.types import round_up
 from hip2py.runtime import memory
 from hip2py.runtime.calls import allocation
 from hip2py.runtime.devices import device_at, devices, stream_of
@@ -20,8 +21,8 @@ def hipMallocManaged(result: CData, size: int, flags: int) -> None:
 
 def _history(address: int, size: int, setting: object) -> History:
     holder = memory.holding(address)
-    require(size and address + size <= memory.end_of(holder))
-    if holder.owner is None:
+    require(size and address + size <= holder.end)
+    if not isinstance(holder.owner, memory.Block):
         return _variable_advice.setdefault((holder.start, setting), [])
     return memory.block_of(holder).advice.setdefault(setting, [])
 
@@ -29,7 +30,7 @@ def _history(address: int, size: int, setting: object) -> History:
 def _set(address: int, size: int, setting: object, value: int) -> None:
     """Settings apply to whole pages."""
     history = _history(address, size, setting)
-    start, end = address - address % memory.PAGE, memory.round_up(address + size, memory.PAGE)
+    start, end = address - address % memory.PAGE, round_up(address + size, memory.PAGE)
     history[:] = [*(old for old in history if old[0] < start or old[1] > end), (start, end, value)]
 
 

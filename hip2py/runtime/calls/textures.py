@@ -121,7 +121,7 @@ def _bind(texture: CData, kind: int, resource: dict[str, object]) -> None:
 
 def hipBindTexture(offset: CData, texture: CData, address: int, description: CData, size: int) -> None:
     require(description)
-    size = min(size, memory.end_of(memory.holding(address)) - address)
+    size = min(size, memory.holding(address).end - address)
     _bind(texture, hip.hipResourceTypeLinear, {"linear": (address, description[0], size)})
     put_optional(offset, 0)
 

@@ -4,6 +4,7 @@ import mmap
 import os
 
 from hip2py.engine.allocations import Allocation, table
+from hip2py.lang.types import round_up
 from hip2py.runtime import callsite, memory
 from hip2py.runtime.devices import MEMORY_BYTES, Device, device_at
 from hip2py.runtime.interface import CData, enumerators, hip, libc
@@ -29,7 +30,7 @@ def hipMemAddressReserve(result: CData, size: int, alignment: int, hint: int, fl
     require(result and size and size % memory.PAGE == 0 and alignment.bit_count() <= 1 and flags == 0)
     length = size + alignment + memory.PAGE
     base = memory.reserve(length, memory.NO_ACCESS)
-    result[0] = start = memory.round_up(base, alignment or 1)
+    result[0] = start = round_up(base, alignment or 1)
     _reservations[start] = (size, base, length)
 
 
@@ -53,7 +54,7 @@ def hipMemRelease(handle: int) -> None:
 
 
 def _mapped(start: int, size: int) -> list[Allocation]:
-    return [other for other in memory.owned() if other.start < start + size and start < memory.end_of(other)]
+    return [other for other in memory.owned() if other.start < start + size and start < other.end]
 
 
 def hipMemMap(start: int, size: int, offset: int, handle: int, flags: int) -> None:
@@ -67,7 +68,7 @@ def hipMemMap(start: int, size: int, offset: int, handle: int, flags: int) -> No
 def hipMemUnmap(start: int, size: int) -> None:
     pieces = _mapped(start, size)
     require(pieces and all(memory.block_of(piece).mapping is None for piece in pieces))
-    require(all(start <= piece.start and memory.end_of(piece) <= start + size for piece in pieces))
+    require(all(start <= piece.start and piece.end <= start + size for piece in pieces))
     for piece in pieces:
         memory.block_of(piece).device.drain()
         memory.release(piece)

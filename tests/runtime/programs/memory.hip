@@ -48,6 +48,7 @@ void lines() {
   EXPECT(fetch(d + 3) == 4);
   FAILS(hipErrorInvalidValue, hipMemcpy(d, host.data(), 17, hipMemcpyHostToDevice));
   EXPECT(fetch(d) == 1);
+  FAILS(hipErrorInvalidValue, hipMemcpy(host.data(), d + 4, 4, hipMemcpyDefault));
   OK(hipMemcpy(nullptr, nullptr, 0, hipMemcpyDefault));
   FAILS(hipErrorInvalidValue, hipMemcpy(nullptr, d, 4, hipMemcpyDefault));
   FAILS(hipErrorInvalidMemcpyDirection, hipMemcpy(d, d + 1, 4, (hipMemcpyKind)7));
