@@ -37,7 +37,9 @@ class Optimizer:
             body = rebuilder.run(source, procedure.location)
             tidy.remove_dead(body)
             plan = plan_promotion(body)
-            if not (turn == 0 or plan or rebuilder.unfinished or self._settle_copies(body)):
+            unfinished = turn == 0 or plan or rebuilder.unfinished or self._expands_copies
+            self._expands_copies = not unfinished and self._settle_copies(body)
+            if not (unfinished or self._expands_copies):
                 break
             tidy.nest_early_exits(body)
             source = Source(body, plan)
@@ -60,7 +62,6 @@ class Optimizer:
                 local = target.attr[0]
                 if local not in escaping and local.size == op.attr.size:
                     self._aliases[local] = source
-        self._expands_copies = True
         return True
 
     def _replace(self, build: Builder, op: Op) -> Op | None:

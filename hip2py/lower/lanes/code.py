@@ -13,6 +13,8 @@ from hip2py.lower.ir import guard, ptr
 from hip2py.lower.target import Target
 
 _NAMED = {ptr: "ptr", void: "void", f32: "float", f64: "double", guard: "{ptr, ptr, i64}"}
+# Lanes with unrelated pointers are reached as offsets from address 0.
+FUNCTION_ATTRIBUTES = "nounwind uwtable null_pointer_is_valid"
 UNLIKELY = '!prof !{!"branch_weights", i32 1, i32 100000}'
 LIKELY = '!prof !{!"branch_weights", i32 100000, i32 1}'
 
@@ -212,7 +214,7 @@ class Code:
         name = f"{build.__name__.strip('_')}.{next(self.module.numbers)}"
         parameters = ", ".join(str(arg) for arg in formal if isinstance(arg, Value))
         body = "\n".join([*inner.allocations, *inner.lines])
-        header = f"define internal fastcc {result.type} @{name}({parameters}) nounwind {attributes}"
+        header = f"define internal fastcc {result.type} @{name}({parameters}) {FUNCTION_ATTRIBUTES} {attributes}"
         self.module.definitions[name] = f"{header} {{\n{body}\n}}"
         return lambda code, values: code.like(
             result, f"call fastcc {result.type} @{name}({', '.join(map(str, values))})"
