@@ -70,22 +70,19 @@ __device__ void openmp_queries() {
   if (t % warpSize % 3 == 0) assert(omp_ext_get_active_threads_mask() == EVERY_THIRD);
 }
 
-// The first wavefront sets a task and waits for the others, which use a barrier of their own on the way.
-__device__ void openmp_handshake() {
-  __shared__ int task, answer;
+// Each of the two waits is a barrier between a thread's write and its mirror image's read.
+__device__ void openmp_barriers() {
+  __shared__ int first[128], second[128];
   int t = threadIdx.x;
-  if (t < warpSize) {
-    __kmpc_amd_master_start(nullptr, t);
-    if (t == 0) task = 3, answer = 0;
-    __kmpc_amd_master_end(nullptr, t);
-    assert(answer == 3 * (128 - warpSize));
-    __kmpc_amd_master_terminate(nullptr, t);
-  } else {
-    __kmpc_amd_worker_start(nullptr, t);
-    __syncthreads();
-    atomicAdd(&answer, task);
-    __kmpc_amd_worker_end(nullptr, t);
-  }
+  first[t] = t + blockIdx.x;
+  __kmpc_amd_worker_start(nullptr, t);
+  assert(first[127 - t] == 127 - t + blockIdx.x);
+  __kmpc_amd_worker_end(nullptr, t);
+  __kmpc_amd_master_start(nullptr, t);
+  second[t] = t + blockIdx.x;
+  __kmpc_amd_master_end(nullptr, t);
+  assert(second[127 - t] == 127 - t + blockIdx.x);
+  __kmpc_amd_master_terminate(nullptr, t);
 }
 
 int main() {
@@ -93,5 +90,5 @@ int main() {
   RUN(lane_moves, 128);
   RUN(groups, dim3(16, 8));
   RUN(openmp_queries, dim3(16, 8));
-  RUN(openmp_handshake, 128, 3);
+  RUN(openmp_barriers, 128, 3);
 }

@@ -180,5 +180,5 @@ def test_kernel_agrees_with_host(kind, seed, tmp_path):
     text = PROGRAM.replace("FUNCTIONS", "\n\n".join(generator.function(name, kind) for name in names))
     source = tmp_path / "generated.hip"
     source.write_text(text.replace("CALLS", " ".join(f'compare<{name}>("{name}");' for name in names)))
-    printed = output_of("hip2py", "run", "-w", f"-I{CASES}", source)
+    printed = output_of("hip2py", "run", f"-I{CASES}", source)
     assert printed == "".join(f"{name} agrees\n" for name in names)

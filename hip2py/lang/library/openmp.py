@@ -10,7 +10,7 @@ from hip2py.lang.primitives import (
     ballot,
     current_device,
     lane_id,
-    syncthreads,
+    syncthreads_count,
     warpSize,
 )
 from hip2py.lang.types import Ptr, i32, u32, u64, void
@@ -89,9 +89,15 @@ def kmpc_in_parallel(location: Ptr[void]) -> i32:
 
 @device
 def wait_while_active(state: Ptr[u32]) -> None:
-    syncthreads()
-    while atomic_load(state) == ACTIVE:
-        syncthreads()
+    while syncthreads_count(False) == 0 and atomic_load(state) == ACTIVE:
+        pass
+
+
+@device
+def end_turn(state: Ptr[u32]) -> None:
+    # The vote tells this barrier from the program's own. Clearing the state first would end the wait too soon.
+    syncthreads_count(True)
+    atomic_store(state, u32(0))
 
 
 @device
@@ -102,8 +108,7 @@ def kmpc_amd_worker_start(location: Ptr[void], thread: i32) -> None:
 
 @device
 def kmpc_amd_worker_end(location: Ptr[void], thread: i32) -> None:
-    atomic_store(worker_state, u32(0))
-    syncthreads()
+    end_turn(worker_state)
 
 
 @device
@@ -113,11 +118,10 @@ def kmpc_amd_master_start(location: Ptr[void], thread: i32) -> None:
 
 @device
 def kmpc_amd_master_end(location: Ptr[void], thread: i32) -> None:
-    kmpc_amd_master_terminate(location, thread)
+    end_turn(master_state)
     wait_while_active(worker_state)
 
 
 @device
 def kmpc_amd_master_terminate(location: Ptr[void], thread: i32) -> None:
-    atomic_store(master_state, u32(0))
-    syncthreads()
+    end_turn(master_state)

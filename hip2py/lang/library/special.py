@@ -22,6 +22,7 @@ from hip2py.lang.library.libm import (
     c_yn,
 )
 from hip2py.lang.library.polynomials import erf_polynomial, log_erfc_polynomial
+from hip2py.lang.library.rounding import sum_error
 from hip2py.lang.primitives import copysign, fabs, fma, fmax, rint, sqrt, trunc
 from hip2py.lang.types import Ptr, f32, f64, i32, inf, nan
 
@@ -108,13 +109,28 @@ def normcdfinv(x: T) -> T:
     return T(0.0 - erfcinv(2 * f64(x)) * 1.4142135623730951)
 
 
+@device(contract=False)
+def bessel_series(order: f64, half: f64) -> f64:
+    """The power series in half of x, summed in two doubles: forty roundings would be too many."""
+    square = half * half
+    square_low = fma(half, half, -square)
+    series, series_low = 1.0, 0.0
+    for k in range(40, 0, -1):
+        divisor = f64(k) * (f64(k) + order)
+        product = series * square
+        product_low = fma(series, square, -product) + series * square_low + series_low * square
+        term = product / divisor
+        series, series_low = (
+            1 + term,
+            sum_error(1.0, term) + (fma(-term, divisor, product) + product_low) / divisor,
+        )
+    return series + series_low
+
+
 @device
 def modified_bessel(order: f64, x: f64) -> f64:
     if x < 20:
-        series = 1.0
-        for k in range(40, 0, -1):
-            series = 1 + series * (0.25 * x * x) / (f64(k) * (f64(k) + order))
-        return series * 0.5 * x if order else series
+        return bessel_series(order, 0.5 * x) * (0.5 * x if order else 1.0)
     series = 1.0
     for k in range(25, 0, -1):
         odd = f64(2 * k - 1)
