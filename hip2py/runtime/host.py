@@ -1,9 +1,12 @@
 """Loads a compiled host program into this process and calls its main."""
 
+import marshal
 import os
 from collections.abc import Hashable, Sequence
-from functools import cache
+from functools import cache as once
+from pathlib import Path
 
+from hip2py import cache
 from hip2py.errors import Hip2pyError, Location
 from hip2py.runtime import callsite, capi
 from hip2py.runtime.interface import CData, at, ffi, libc, text_of
@@ -31,14 +34,24 @@ def module_of(address: int) -> tuple[str, int]:
     return (text_of(found.file), found.base) if libc.dladdr(address, found) else ("", 0)
 
 
-@cache
-def locate(address: int, or_library: bool = True) -> Location | None:
-    from hip2py.runtime import source_lines
+@once
+def _content_key(file: str) -> str:
+    return cache.key(Path(file).read_bytes())
 
+
+@once
+def locate(address: int, or_library: bool = True) -> Location | None:
     file, base = module_of(address)
-    places = source_lines.places(file, address - base) if os.path.isfile(file) else []
-    own = [place for place in places if not source_lines.is_library(place)]
-    return next(iter(own or (places if or_library else [])), None)
+    if not os.path.isfile(file):
+        return None
+    # Reading debug information takes longer than the whole of a small program's cached run.
+    key = cache.digest(_content_key(file), os.getcwd(), str(address - base))
+    if (data := cache.read("lines", key)) is None:
+        from hip2py.runtime import source_lines
+
+        cache.write("lines", key, data := marshal.dumps(source_lines.places(file, address - base)))
+    places = sorted(marshal.loads(data), key=lambda place: not place[3])
+    return Location(*places[0][:3]) if places and (or_library or places[0][3]) else None
 
 
 class _ReturnAddresses(callsite.CallSites):

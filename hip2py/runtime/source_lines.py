@@ -86,9 +86,10 @@ def _units(file: str) -> list[_Unit]:
     ]
 
 
-def places(file: str, offset: int) -> list[Location]:
-    return [place for unit in _units(file) for place in unit.places(offset)]
-
-
-def is_library(place: Location) -> bool:
-    return place.file.startswith(_LIBRARY_FOLDERS) or "/ziglang/lib/" in place.file
+def places(file: str, offset: int) -> list[tuple[str, int, int, bool]]:
+    """Each with whether it is the user's own code, not a header of the system or of hip2py."""
+    found = (place for unit in _units(file) for place in unit.places(offset))
+    return [
+        (*place, not place.file.startswith(_LIBRARY_FOLDERS) and "/ziglang/lib/" not in place.file)
+        for place in found
+    ]

@@ -1,9 +1,10 @@
 """Copies and fills of lines, rectangles and boxes of memory."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hip2py.engine.allocations import Allocation, table
+from hip2py.engine.settings import settings
 from hip2py.runtime import findings
 from hip2py.runtime.devices import Triple, stream_of
 from hip2py.runtime.interface import hip, is_mapped, libc, memory
@@ -30,16 +31,20 @@ class Place(NamedTuple):
     def span(self, extent: Triple) -> int:
         return extent[0] + (extent[1] - 1) * self.row + (extent[2] - 1) * self.slice
 
-    def rows(self, extent: Triple) -> Iterator[int]:
-        return (
+    def rows(self, extent: Triple) -> Sequence[int]:
+        if extent[1] == extent[2] == 1:
+            return (self.address,)
+        return [
             self.address + y * self.row + z * self.slice for z in range(extent[2]) for y in range(extent[1])
-        )
+        ]
 
 
 def _merged(extent: Triple, *places: Place) -> Triple:
     """One long row, if the box has no gaps in any of the places."""
     size = extent[0] * extent[1] * extent[2]
-    return (size, 1, 1) if all(place.span(extent) == size for place in places) else extent
+    return (
+        (size, 1, 1) if size == extent[0] or all(place.span(extent) == size for place in places) else extent
+    )
 
 
 def _holder(place: Place, extent: Triple, verb: str) -> Allocation | None:
@@ -47,16 +52,13 @@ def _holder(place: Place, extent: Triple, verb: str) -> Allocation | None:
     require(place.address)
     size = place.span(extent)
     pointer = place.address - place.offset
-    allocation = last = table.find(pointer)
-    if allocation is None:
-        require(not findings.use_after_free(pointer, verb))
-        near = (
-            other
-            for other in table.neighbours(pointer)
-            if -other.gap <= pointer - other.start < other.size + other.gap
-        )
-        if (allocation := next(near, None)) is None:
-            return None
+    for allocation in table.neighbours(pointer):
+        if -allocation.gap <= pointer - allocation.start < allocation.size + allocation.gap:
+            break
+    else:
+        require(not (settings.check and findings.use_after_free(pointer, verb)))
+        return None
+    last = allocation if allocation.start <= pointer else None
     # Mappings of virtual memory may adjoin, and the host's own memory goes on after a registered part.
     while last and last.kind != "registered" and place.address + size > last.end:
         last = table.find(last.end)

@@ -38,7 +38,7 @@ int main() {
   FAILS(hipErrorInvalidImage, hipModuleLoadData(&module, source));
   FAILS(hipErrorFileNotFound, hipModuleLoad(&module, "no such file"));
   OK(hipModuleLoadData(&module, code.data()));
-  FAILS(hipErrorNotFound, hipModuleGetFunction(&function, module, "scale"));
+  FAILS(hipErrorNotFound, hipModuleGetFunction(&function, module, "absent"));
   OK(hipModuleGetFunction(&function, module, symbol));
   struct { int* value; char extra; } arguments = {nullptr, 2};
   OK(hipMalloc(&arguments.value, 4));
