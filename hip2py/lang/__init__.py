@@ -1,6 +1,7 @@
 """Everything that a translation, or a kernel written by hand, imports. See docs/language.md."""
 
-from hip2py.lang import library, primitives
+from hip2py.lang import cxx, library, primitives
+from hip2py.lang.cxx import *  # noqa: F403
 from hip2py.lang.functions import device, extern, kernel
 from hip2py.lang.library import *  # noqa: F403
 from hip2py.lang.primitives import *  # noqa: F403
@@ -38,5 +39,6 @@ __all__ = [
     *("inf", "nan", "device", "extern", "kernel"),
     *("constant_var", "device_var", "dynamic_shared", "extern_var", "managed_var", "shared"),
 ]
+__all__ += cxx.__all__
 __all__ += primitives.__all__
 __all__ += library.__all__

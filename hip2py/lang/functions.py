@@ -47,6 +47,7 @@ class Function:
         self.contract = contract
         self.fast_math = fast_math
         self.owner: type | None = None
+        self.overloads = ""  # the special method that it stands for, if its name is another
         self.__doc__ = python.__doc__
 
     def __set_name__(self, owner: type, name: str) -> None:

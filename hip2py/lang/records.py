@@ -52,8 +52,12 @@ def evaluate_annotation(annotation: object, namespace: dict[str, Any]) -> CType:
 class RecordType(CType):
     """The layout is found on first use, so a field may point to a struct defined later."""
 
-    def __init__(self, cls: type, namespace: dict[str, Any], size: int | None, align: int | None) -> None:
+    def __init__(
+        self, cls: type, namespace: dict[str, Any], size: int | None, align: int | None, pinned: bool
+    ) -> None:
         self.cls = cls
+        self.pinned = pinned  # It may point into itself, so a call builds it where it is assigned.
+        self.overloads: list[Any] = [item for item in vars(cls).values() if getattr(item, "overloads", "")]
         self.name = cls.__name__
         self.is_union = issubclass(cls, Union)
         self.base: RecordType | None = getattr(cls.__bases__[0], "__ctype__", None)
@@ -103,9 +107,11 @@ class Record:
 
     __ctype__: ClassVar[RecordType]
 
-    def __init_subclass__(cls, size: int | None = None, align: int | None = None) -> None:
+    def __init_subclass__(
+        cls, size: int | None = None, align: int | None = None, pinned: bool = False
+    ) -> None:
         if cls.__bases__ != (Record,):
-            cls.__ctype__ = RecordType(cls, sys._getframe(1).f_globals, size, align)
+            cls.__ctype__ = RecordType(cls, sys._getframe(1).f_globals, size, align, pinned)
 
     def __init__(self, /, *values: object, **named: object) -> None:
         fields = self.__ctype__.fields

@@ -113,11 +113,16 @@ def write_value(memory: memoryview, ctype: CType, value: Any, locate: Callable[[
         stride = ctype.element.size
         for index, item in enumerate(value):
             write_value(memory[index * stride :], ctype.element, item, locate)
-    elif isinstance(value, list | tuple) and isinstance(ctype, RecordType):
-        write_value(memory, ctype, ctype.cls(*value), locate)
+    elif (
+        isinstance(value, list | tuple) and isinstance(ctype, RecordType) and len(value) <= len(ctype.fields)
+    ):
+        for field, item in zip(ctype.fields.values(), value, strict=False):
+            _write_field(memory, field, item, locate)
+    elif isinstance(value, dict) and isinstance(ctype, RecordType) and value.keys() <= ctype.fields.keys():
+        for name, item in value.items():
+            _write_field(memory, ctype.fields[name], item, locate)
     elif isinstance(value, Record) and value.__ctype__ is ctype:
-        for name, item in vars(value).items():
-            _write_field(memory, value.__ctype__.fields[name], item, locate)
+        write_value(memory, ctype, vars(value), locate)
     else:
         raise Hip2pyError(f"cannot initialise {ctype} with {value!r:.60}")
 

@@ -1,5 +1,8 @@
 """Lifts clang's IR to readable Python."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,9 +10,10 @@ from hip2py.errors import Location
 from hip2py.frontend.ir.module import Module
 from hip2py.frontend.options import CompileOptions
 from hip2py.lift import names
+from hip2py.lift.device_unit import DeviceUnit
 from hip2py.lift.module_printer import ModulePrinter
+from hip2py.lift.program import Program
 from hip2py.lift.source_text import Sources
-from hip2py.lift.unit import Unit
 
 
 class Translation(NamedTuple):
@@ -18,14 +22,30 @@ class Translation(NamedTuple):
     undefined: dict[str, tuple[str, Location]]  # symbol -> its readable name, and where it is used
 
 
-def lift_kernels(ir_text: str, source: Path, options: CompileOptions) -> Translation:
-    """The device code of one source, as a module that needs nothing but hip2py.lang."""
-    sources = Sources(source, options)
-    unit = Unit(Module(ir_text), source, sources, keep_external_abi="-fgpu-rdc" in options.flags)
-    roots = unit.lift()
-    symbols = {symbol.removesuffix(".managed"): root for symbol, root in zip(unit.roots, roots, strict=True)}
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """Nearly all that the lifter makes stays alive, so looking for garbage in it only takes time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@collection_paused()
+def lift_kernels(
+    ir_text: str, source: Path, options: CompileOptions, folder: str | None = None
+) -> Translation:
+    """The device code of one source, as a module that needs nothing but hip2py.lang, and will be in `folder`."""
+    sources = Sources([source], options)
+    unit = DeviceUnit(Program(), Module(ir_text), sources)
+    unit.is_relocatable = "-fgpu-rdc" in options.flags
+    symbols = {symbol.removesuffix(".managed"): unit.definition(symbol) for symbol in unit.roots}
+    unit.program.finish_all()
     title = f"The kernels of {source.name}, translated by hip2py."
-    text = ModulePrinter(sources, roots).module(title, sources.own_files[0], symbols)
+    text = ModulePrinter(sources, list(symbols.values())).module(title, unit.path, symbols, folder)
     undefined = {
         symbol: (names.demangle(symbol), location or Location(str(source), 1))
         for symbol, location in unit.undefined().items()

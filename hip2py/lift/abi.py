@@ -37,6 +37,11 @@ def is_composite(ctype: CType) -> bool:
     return isinstance(ctype, Record | ArrayType)
 
 
+def is_pinned(ctype: CType) -> bool:
+    """Whether an object may point into itself, so that it must be built where it will stay."""
+    return isinstance(ctype, Record) and not ctype.is_trivial
+
+
 def is_ref(ctype: CType) -> bool:
     return isinstance(ctype, PointerType) and ctype.reference
 
@@ -91,7 +96,11 @@ def signature_of(
     """With `keep_abi`, structs stay as the ABI passes them, for callers that know only the IR's signature."""
     described = subprogram.node("type") if subprogram else None
     nodes = described.nodes("types") if described else []
-    signature = _from_source(function, nodes[0], list(filter(None, nodes[1:])), types) if nodes else None
+    result, *parameters = [
+        _source_type(node, types) for node in (nodes[:1] + list(filter(None, nodes[1:])))
+    ] or [void]
+    has_self = len(nodes) > 1 and nodes[1] is not None and nodes[1].has_flag("ObjectPointer")
+    signature = from_types(function, result, parameters, has_self, types) if nodes else None
     if signature and keep_abi:
         ctypes = (signature.result, *(parameter.type for parameter in signature.parameters))
         in_order = [index for parameter in signature.parameters for index in parameter.arguments]
@@ -107,30 +116,26 @@ def _source_type(node: Node | None, types: SourceTypes) -> CType:
     return ctype
 
 
-def _from_source(
-    function: ir.Function, result: Node | None, nodes: list[Node], types: SourceTypes
+def from_types(
+    function: ir.Function, result: CType, parameters: list[CType], has_self: bool, types: SourceTypes
 ) -> Signature | None:
+    """The signature with these source types, if the IR's parameters can be matched with them."""
     given = function.parameters
-    signature = Signature([], _source_type(result, types), None, function.variadic, follows_source=True)
+    signature = Signature([], result, None, function.variadic, follows_source=True)
     returns_in_memory = bool(given) and "sret" in given[0].attributes
     position = int(returns_in_memory)
-    for number, node in enumerate(nodes, 1):
-        parameter = _match(_source_type(node, types), given, position, types)
+    for number, ctype in enumerate(parameters, 1):
+        parameter = _match(ctype, given, position, types)
         if parameter is None:
             return None
         parameter.number = number
+        parameter.name = "this" if has_self and number == 1 else parameter.name
         signature.parameters.append(parameter)
         position += len(parameter.arguments)
     if position != len(given):
         return None
 
-    if returns_in_memory and isinstance(signature.result, Record) and not signature.result.is_trivial:
-        # Such an object may point into itself, so it is built where it will stay.
-        after_self = int(bool(nodes) and nodes[0].has_flag("ObjectPointer"))
-        built = Parameter("result", pointer_to(signature.result, reference=True), "scalar", [0])
-        signature.parameters.insert(after_self, built)
-        signature.result = void
-    elif returns_in_memory:
+    if returns_in_memory:
         signature.result_argument = 0
     elif not is_composite(signature.result) and not is_scalar_for(signature.result, function.result, types):
         signature.result = types.for_ir(function.result)

@@ -1,6 +1,7 @@
 """LLVM's scalar operations, which have no signs, as C's, whose types have."""
 
 from hip2py.frontend.ir import model as ir
+from hip2py.lang.host import ExtendedFloatType
 from hip2py.lang.types import INTEGERS, AddressType, CType, FloatType, IntType, boolean, i32, i64
 from hip2py.lift import expressions as build
 from hip2py.lift.source_types import FLOATS, integer_type
@@ -34,6 +35,9 @@ def number(bits: int, type: ir.Type) -> Expression:
         return build.literal(bits, ctype)
     data = bits.to_bytes(ctype.size, "little")
     value = ctype.unpack(data)
+    if isinstance(ctype, ExtendedFloatType):
+        high, *low = (Literal(ctype, (), part) for part in ctype.split(data))
+        return build.binary("+", high, low[0]) if low else high
     if value != value and data != ctype.pack(float("nan")):
         return build.bitcast(ctype, build.literal(bits, INTEGERS[ctype.bits, False]))
     return Literal(ctype, (), value)

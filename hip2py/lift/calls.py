@@ -2,12 +2,22 @@
 
 from hip2py.frontend.ir import model as ir
 from hip2py.lang.types import FunctionType, function_type, void
-from hip2py.lift import abi, intrinsics, memory, places
+from hip2py.lift import abi, intrinsics, memory, places, shortcuts
 from hip2py.lift import expressions as build
 from hip2py.lift.abi import Parameter, Signature
 from hip2py.lift.coercion import Coercions
 from hip2py.lift.state import State, Value, as_argument, as_expression
-from hip2py.lift.syntax import ANYTHING, Assert, Call, Evaluate, Expression, Symbol, Text, Untranslatable
+from hip2py.lift.syntax import (
+    ANYTHING,
+    WRITES,
+    Assert,
+    Call,
+    Evaluate,
+    Expression,
+    Symbol,
+    Text,
+    Untranslatable,
+)
 
 
 def direct_callee(state: State, call: ir.Instruction) -> str | None:
@@ -16,10 +26,14 @@ def direct_callee(state: State, call: ir.Instruction) -> str | None:
     return name if name and state.unit.is_function(name) else None
 
 
+def _is_assertion(state: State, name: str) -> bool:
+    return "__assert_fail" in name and state.unit.side == "device"
+
+
 def known_signature(state: State, call: ir.Instruction) -> Signature | None:
     """That of the translated function which a call names, if the call agrees with it."""
     name = direct_callee(state, call)
-    if name is None or name.startswith("llvm.") or state.unit.primitive(name) or "__assert_fail" in name:
+    if name is None or name.startswith("llvm.") or state.unit.primitive(name) or _is_assertion(state, name):
         return None
     declared = state.unit.ir_function(name)
     given = [operand.type for operand in call.operands[1:]]
@@ -36,7 +50,7 @@ def lift_call(state: State, coercions: Coercions, call: ir.Instruction) -> Value
         return None  # It only keeps a compiler from moving memory accesses.
     if name and name.startswith("llvm."):
         return _intrinsic(state, name, call)
-    if name and "__assert_fail" in name and isinstance(text := state.expression(operands[0]), Text):
+    if name and _is_assertion(state, name) and isinstance(text := state.expression(operands[0]), Text):
         state.statements.append(Assert(state.location, [build.FALSE], text=text.data))
         return None
     if name and (primitive := state.unit.primitive(name)):
@@ -49,16 +63,19 @@ def lift_call(state: State, coercions: Coercions, call: ir.Instruction) -> Value
 
     signature = known_signature(state, call)
     if name and signature:
-        state.unit.note_use(name, state.location)
+        state.unit.first_uses.setdefault(name, state.location)
         callee: Expression = Symbol(void, (), state.unit.function(name))
     else:
         callee, signature = _indirect(state, call)
-    arguments = [_argument(state, coercions, parameter, operands) for parameter in signature.parameters]
-    typed = len(arguments)
-    used = sum(len(p.arguments) for p in signature.parameters) + (signature.result_argument is not None)
-    arguments += [state.expression(operand) for operand in operands[used:]]
+    given = arguments(state, coercions, signature, call)
     behaviour = state.unit.behaviour(name) if name else ANYTHING
-    result = Call(abi.as_variable_type(signature.result), (callee, *arguments), behaviour, typed)
+    typed, unwinding = len(signature.parameters), state.unwinding if behaviour & WRITES else None
+    result = shortcuts.shortened(
+        state, Call(abi.as_variable_type(signature.result), (callee, *given), behaviour, typed, unwinding)
+    )
+    if not isinstance(result, Expression):
+        state.statements += [result] if result else []
+        return None
 
     if signature.result_argument is not None:
         state.assign(places.place_of(state.address(operands[signature.result_argument]), result.type), result)
@@ -68,6 +85,15 @@ def lift_call(state: State, coercions: Coercions, call: ir.Instruction) -> Value
         kept = state.keep(result)
         return coercions.result(call, kept) if abi.is_composite(kept.type) else kept
     return None
+
+
+def arguments(
+    state: State, coercions: Coercions, signature: Signature, call: ir.Instruction
+) -> list[Expression]:
+    operands = call.operands[1:]
+    fixed = [_argument(state, coercions, parameter, operands) for parameter in signature.parameters]
+    used = sum(len(p.arguments) for p in signature.parameters) + (signature.result_argument is not None)
+    return [*fixed, *map(state.expression, operands[used:])]
 
 
 def _intrinsic(state: State, symbol: str, call: ir.Instruction) -> Value | None:

@@ -78,7 +78,7 @@ def _match(
         or start.variable in start.value.variables
     ):
         return None
-    steps = _steps(body, falls_through(body))
+    steps = loop_steps(body, falls_through(body))
     step = steps[0] if steps else None
     if not isinstance(step, Assign) or step.target != counter or step.operator not in ("+", "-"):
         return None
@@ -106,7 +106,7 @@ def _match(
     return _Counted(block, start, loop, [*filter(None, steps)], [stop, stride])
 
 
-def _steps(body: list[Statement], at_end: bool) -> list[Statement | None]:
+def loop_steps(body: list[Statement], at_end: bool) -> list[Statement | None]:
     """The last statement of each path to the next trip."""
     steps = [body[-1] if body else None] if at_end else []
     for position, statement in enumerate(body):
@@ -114,7 +114,7 @@ def _steps(body: list[Statement], at_end: bool) -> list[Statement | None]:
             steps.append(body[position - 1] if position else None)
         elif not isinstance(statement, While):
             for nested in statement.bodies:
-                steps += _steps(nested, False)
+                steps += loop_steps(nested, False)
     return steps
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from hip2py.errors import Location
-from hip2py.lang.types import CType, IntType, PointerType, function_type, pointer_to
+from hip2py.lang.types import ArrayType, CType, IntType, PointerType, function_type, pointer_to
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -22,6 +22,15 @@ class Definition:
         self.name = names[0]
         self.location = location
         self.is_library = is_library
+        self._twin = self
+
+    @property
+    def canonical(self) -> Self:
+        """The definition that is written in place of this one, since they are alike."""
+        return self if self._twin is self else self._twin.canonical
+
+    def merge_into(self, twin: Any) -> None:
+        self._twin = twin
 
 
 @dataclass(eq=False)
@@ -66,6 +75,7 @@ class Record(Definition, CType):
         self.is_anonymous = False
         self.is_plain = True  # Its fields describe all that it holds.
         self.methods: list[Function] = []
+        self.overloads: list[Function] = []  # the operators and constructors that are written for it
 
     @cached_property
     def layout(self) -> Layout:
@@ -79,6 +89,10 @@ class Record(Definition, CType):
     @property
     def size(self) -> int:
         return self._size
+
+    def grow_to(self, size: int) -> None:
+        """A class that was known only by name turns out to have a size."""
+        self._size = max(self._size, size)
 
     @cached_property
     def natural_align(self) -> int:
@@ -98,6 +112,11 @@ class Record(Definition, CType):
         ordered = sorted(self.fields, key=lambda member: member.bit_offset)
         return any(a.end_bit > b.bit_offset for a, b in zip(ordered, ordered[1:], strict=False))
 
+    @property
+    def has_constructor(self) -> bool:
+        own = any(function.special == "__init__" for function in self.overloads)
+        return own or (self.layout.base is not None and self.layout.base.has_constructor)
+
     def derives_from(self, other: CType) -> bool:
         return self is other or (self.layout.base is not None and self.layout.base.derives_from(other))
 
@@ -108,14 +127,24 @@ class Enumeration(Definition, IntType):
         super().__init__(names, location, is_library)
         self.base = base
         self.members: dict[str, int] = {}
+        self.is_scoped = False
+        self._constants: dict[str, Constant] = {}
+
+    def constant(self, member: str) -> Constant:
+        """A member under its own name, as C++ has it."""
+        if member not in self._constants:
+            self._constants[member] = made = Constant(member, self.location, self.members[member])
+            made.is_library, made.enumeration = self.is_library, self
+        return self._constants[member]
 
 
 class Constant(Definition):
     """A macro or constant of the source, as a Python number."""
 
-    def __init__(self, name: str, location: Location, value: int | float) -> None:
+    def __init__(self, name: str, location: Location | None, value: int | float) -> None:
         super().__init__([name], location, is_library=False)
         self.value = value
+        self.enumeration: Enumeration | None = None
 
 
 class GlobalVariable(Definition):
@@ -125,6 +154,14 @@ class GlobalVariable(Definition):
     align: int = 0
     initializer: Expression | None = None
     is_local: bool = False  # A function declares it.
+    is_constant: bool = False
+    is_thread_local: bool = False
+
+    @property
+    def is_place(self) -> bool:
+        """Whether its name stands for the object, and not for a pointer to it."""
+        is_array = isinstance(self.type, ArrayType) and self.maker != "dynamic_shared"
+        return is_array or self.maker in ("host_var", "c_var")
 
 
 @dataclass
@@ -140,6 +177,9 @@ class Function(Definition):
     decorator: str
     owner: Record | None = None
     operator: str = ""  # the Python operator that it overloads, such as `+`
+    special: str = ""  # the special method that it stands for, such as `__add__` or `__init__`
+    operand_classes: tuple[Record, ...] = ()  # those with which it is registered as an overload
+    is_external: bool = False  # A library or another translation defines it.
     body: Body | None = None  # None for a declaration
 
     @property

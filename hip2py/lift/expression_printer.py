@@ -10,16 +10,16 @@ from hip2py.lang.types import (
     CType,
     FloatType,
     FunctionType,
-    IntType,
     NumberType,
     PointerType,
     VolatileType,
     boolean,
+    i8,
     unqualified,
     void,
 )
 from hip2py.lift import expressions as build
-from hip2py.lift.abi import is_composite, is_ref
+from hip2py.lift.abi import is_ref
 from hip2py.lift.definitions import Constant, Definition, Enumeration, Function, Record
 from hip2py.lift.syntax import (
     AddressOf,
@@ -33,6 +33,7 @@ from hip2py.lift.syntax import (
     Convert,
     Element,
     Expression,
+    Launch,
     Literal,
     Logical,
     Member,
@@ -42,12 +43,11 @@ from hip2py.lift.syntax import (
     Text,
     Unary,
     Variable,
-    is_place,
 )
 from hip2py.lower.typer import values as typer
 
 CHOICE, OR, AND, NOT, COMPARISON, UNARY, ATOM = 0, 1, 2, 3, 4, 11, 12
-_LEVELS = {"|": 5, "^": 6, "&": 7, "<<": 8, ">>": 8, "+": 9, "-": 9, "*": 10, "/": 10, "//": 10, "%": 10}
+LEVELS = {"|": 5, "^": 6, "&": 7, "<<": 8, ">>": 8, "+": 9, "-": 9, "*": 10, "/": 10, "//": 10, "%": 10}
 _BITWISE = ("&", "|", "^")
 
 
@@ -74,12 +74,16 @@ def _member_name(value: Literal) -> str | None:
     return next((name for name, number in members.items() if number == value.value), None)
 
 
+def _is_letter(value: Literal) -> bool:
+    return value.is_letter and value.type is i8
+
+
 def is_weak(value: Expression) -> bool:
     """Whether it takes its neighbour's type."""
     if isinstance(value, Conditional):
         return all(map(is_weak, value.operands[1:]))
     is_number = isinstance(value.type, NumberType) and value.type is not boolean
-    return isinstance(value, Literal) and is_number and _member_name(value) is None
+    return isinstance(value, Literal) and is_number and _member_name(value) is None and not _is_letter(value)
 
 
 def _stands_alone(value: Expression) -> bool:
@@ -120,17 +124,27 @@ def _is_first_element(value: Expression) -> bool:
 
 
 class ExpressionPrinter:
+    """All but calls, which CallPrinter adds."""
+
     def __init__(self, names: dict[Variable | Definition, str]) -> None:
         self.names = names  # of the function's own variables
         self.definitions: dict[Definition, None] = {}  # those that the text mentions, in order
+        self.named: set[Definition] = set()  # those among them whose names it has
         self.builtins: set[str] = set()
+        self.is_initializer = False
 
     def builtin(self, name: str) -> str:
         self.builtins.add(name.partition(".")[0])
         return name
 
+    def implied(self, definition: Definition) -> None:
+        """Note a definition that the text needs but does not name, such as an operator."""
+        self.definitions[definition.canonical] = None
+
     def defined(self, definition: Definition) -> str:
-        self.definitions[definition] = None
+        definition = definition.canonical
+        self.implied(definition)
+        self.named.add(definition)
         if isinstance(definition, Function) and definition.owner:
             return f"{self.defined(definition.owner)}.{definition.name}"
         return self.names.get(definition, definition.name)
@@ -216,11 +230,11 @@ class ExpressionPrinter:
             case Element():
                 return self._element(*operands)
             case Member():
-                return Code(f"{self._owner(operands[0])}.{value.field.name}")
+                return Code(f"{self.owner(operands[0])}.{value.field.name}")
             case AddressOf():
                 return self._address(operands[0])
             case Reference():
-                return self.exact(self._referred(operands[0]))
+                return self.exact(self.referred(operands[0]))
             case Convert() if build.plain(value.type) is build.plain(operands[0].type):
                 return self.typed(operands[0])
             case Convert():
@@ -249,9 +263,18 @@ class ExpressionPrinter:
                 return Code(f"{self.builtin('addr')}({self.call(value).text})")
             case Call():
                 return self.call(value)
+            case Launch():
+                return self._launch(*operands)
             case Construct():
                 return self._construct(value)
         raise AssertionError(f"cannot print {type(value).__name__}")
+
+    def pattern(self, value: Literal) -> str:
+        """A plain name or a call in a pattern would not be compared."""
+        member = _member_name(value)
+        return (
+            self.enumerator(value.type, member, is_pattern=True) if member else self.number(int(value.value))
+        ).text
 
     def _literal(self, value: Literal, in_hex: bool) -> Code:
         if isinstance(value.type, AddressType):
@@ -260,21 +283,29 @@ class ExpressionPrinter:
             return Code(str(bool(value.value)))
         if member := _member_name(value):
             return self.enumerator(value.type, member)
+        if _is_letter(value):
+            return Code(f"{self.builtin('char')}({quoted(chr(int(value.value)))})")
         if isinstance(value.constant, Constant):
             return Code(self.defined(value.constant))
         if value.constant:
             return Code(f"{self.builtin('sizeof')}({self.type(value.constant)})")
         return self.number(value.value, value.type, in_hex)
 
-    def enumerator(self, enumeration: CType, member: str) -> Code:
+    def enumerator(self, enumeration: CType, member: str, is_pattern: bool = False) -> Code:
+        if (
+            isinstance(enumeration, Enumeration)
+            and enumeration.is_library
+            and not (enumeration.is_scoped or is_pattern)
+        ):
+            return Code(self.defined(enumeration.constant(member)))
         return Code(f"{self.type(enumeration)}.{member}")
 
-    def _referred(self, pointer: Expression) -> Expression:
+    def referred(self, pointer: Expression) -> Expression:
         inner = without_implied(pointer)
         is_derived = isinstance(inner.type, PointerType) and isinstance(inner.type.target, Record)
         return build.dereference(inner if is_derived else pointer)
 
-    def _owner(self, record: Expression) -> str:
+    def owner(self, record: Expression) -> str:
         """`p[0].field` is `p.field`."""
         if isinstance(record, Element) and build.is_literal(record.operands[1], 0):
             if isinstance(record.operands[0].type, PointerType) and not returns_place(record.operands[0]):
@@ -341,10 +372,10 @@ class ExpressionPrinter:
             left = self.bare(first) if is_weak(first) and agrees else self.typed(first)
             right = self.bare(second) if is_weak(second) else self.exact(second)
         elif operator in ("cdiv", "cmod"):
-            return Code(f"{self.builtin(operator)}({', '.join(self._untyped_arguments(value.operands))})")
+            return Code(f"{self.builtin(operator)}({', '.join(self.untyped_arguments(value.operands))})")
         else:
             left, right = self.pair(first, second, operator in _BITWISE)
-        level = _LEVELS[operator]
+        level = LEVELS[operator]
         # Few readers know how shifts and bitwise operators rank against the others.
         clear = UNARY if level < 9 else level
         same = isinstance(first, Binary) and first.operator == operator
@@ -373,107 +404,62 @@ class ExpressionPrinter:
         items = [self.loose(item).text for item in value.operands]
         if not isinstance(value.type, Record):
             return Code(f"[{', '.join(items)}]")
-        if list(value.fields) != value.type.fields[: len(items)] or len(items) > 4:
-            items = [f"{field.name}={item}" for field, item in zip(value.fields, items, strict=True)]
-        return Code(f"{self.type(value.type)}({', '.join(items)})")
+        in_order = list(value.fields) == value.type.fields[: len(items)]
+        named = [(field.name, item) for field, item in zip(value.fields, items, strict=True)]
+        keywords = [f"{name}={item}" for name, item in named]
+        if not value.type.has_constructor:
+            return Code(
+                f"{self.type(value.type)}({', '.join(items if in_order and len(items) <= 4 else keywords)})"
+            )
+        if self.is_initializer:  # Python itself evaluates this, and cannot run a constructor.
+            return Code("{" + ", ".join(f"{quoted(name)}: {item}" for name, item in named) + "}")
+        return Code(f"{self.builtin('zeroed')}({', '.join([self.type(value.type), *keywords])})")
 
-    def _untyped_arguments(self, arguments: Sequence[Expression]) -> list[str]:
+    def _launch(self, kernel: Expression, grid: Expression, block: Expression, *rest: Expression) -> Code:
+        options, arguments = list(rest[:2]), rest[2:]
+        while options and build.is_literal(options[-1], 0):
+            options.pop()
+        configuration = [
+            self._extent(grid),
+            self._extent(block),
+            *(self.loose(option).text for option in options),
+        ]
+        return Code(
+            f"{self.exact(kernel).at(ATOM)}[{', '.join(configuration)}]({', '.join(self.loose(a).text for a in arguments)})"
+        )
+
+    def _extent(self, extent: Expression) -> str:
+        if (
+            isinstance(extent, Construct)
+            and len(extent.operands) == 3
+            and all(build.is_literal(side, 1) for side in extent.operands[1:])
+        ):
+            return self.loose(extent.operands[0]).text
+        return self.exact(extent).text
+
+    def untyped_arguments(self, arguments: Sequence[Expression]) -> list[str]:
         """Arguments whose types decide that of the call."""
         known = {build.plain(argument.type) for argument in arguments if not is_weak(argument)}
         known |= {ctype.target for ctype in known if isinstance(ctype, PointerType)}
         return [(self.bare(a) if is_weak(a) and a.type in known else self.exact(a)).text for a in arguments]
 
-    def _arguments(self, call: Call, skip: int = 0) -> list[str]:
-        typed, rest = (
-            call.operands[1 + skip : 1 + call.typed_arguments],
-            call.operands[1 + call.typed_arguments :],
-        )
-        if call.typed_arguments:
-            return [self.loose(a).text for a in typed] + [self.exact(_before_promotion(a)).text for a in rest]
-        return self._untyped_arguments(rest)
-
-    def _receiver(self, call: Call) -> Expression | None:
-        """The object on which looking a method up finds the one that is called."""
-        callee = call.operands[0]
-        method = callee.definition if isinstance(callee, Symbol) else None
-        if not isinstance(method, Function) or not method.owner:
-            return None
-        receiver = build.dereference(without_implied(call.operands[1]))
-        record = receiver.type if isinstance(receiver.type, Record) else None
-        while record and record is not method.owner:
-            if method.name in [other.name for other in record.methods] + [
-                f.name for f in record.layout.fields
-            ]:
-                return None
-            record = record.layout.base
-        return receiver if record else None
-
-    def _overload(self, call: Call) -> str:
-        """The operator that may stand for a call."""
-        callee = call.operands[0]
-        method = callee.definition if isinstance(callee, Symbol) else None
-        if not isinstance(method, Function) or not method.name.startswith("__") or not self._receiver(call):
-            return ""
-        for argument in call.operands[2:] if method.operator != "()" else ():
-            if isinstance(argument, Reference) and not is_composite(
-                (referred := self._referred(argument.operands[0])).type
-            ):
-                if is_place(referred):
-                    return ""  # An operator would be given a copy of the number.
-        return method.operator
-
-    def _call_operator(self, call: Call, operator: str) -> Code:
-        receiver = self._receiver(call)
-        assert receiver and isinstance(call.operands[0], Symbol)
-        self.defined(call.operands[0].definition)
-        left = self.exact(receiver)
-        if operator in ("()", "[]"):
-            return Code(f"{left.at(ATOM)}{operator[0]}{', '.join(self._arguments(call, 1))}{operator[1]}")
-        if len(call.operands) == 2:
-            return Code(operator + left.at(ATOM), UNARY)
-        level = _LEVELS.get(operator, COMPARISON)
-        right = self.loose(call.operands[2]).at(level + 1)
-        return Code(f"{left.at(level + (level == COMPARISON))} {operator} {right}", level)
+    def call(self, call: Call) -> Code:
+        raise NotImplementedError
 
     def target(self, place: Expression) -> str:
         """Python cannot assign to a call, even one that stands for a place."""
         text, level = self.exact(place)
         return f"{self.builtin('addr')}({text})[0]" if text.endswith(")") or level < ATOM else text
 
-    def for_effect(self, value: Expression) -> Code:
-        """An expression whose result is not used, which may be a statement such as `a += b`."""
-        if not isinstance(value, Call):
-            return self.exact(value)
-        operator, receiver, callee = self._overload(value), self._receiver(value), value.operands[0]
-        if operator.endswith("=") and operator[:-1] in _LEVELS and receiver and is_place(receiver):
-            self.exact(callee)
-            return Code(f"{self.target(receiver)} {operator} {self.loose(value.operands[2]).text}")
-        return Code(self.call(value).text)
-
-    def call(self, call: Call) -> Code:
-        callee, operator = call.operands[0], self._overload(call)
-        if operator in ("()", "[]", "~", "==", "!=", "<", "<=", ">", ">=", *_LEVELS):
-            return self._call_operator(call, operator)
-        if (receiver := self._receiver(call)) and isinstance(callee, Symbol):
-            self.defined(callee.definition)
-            return Code(
-                f"{self._owner(receiver)}.{callee.definition.name}({', '.join(self._arguments(call, 1))})"
-            )
-        return Code(f"{self.exact(callee).at(ATOM)}({', '.join(self._arguments(call))})")
-
     def initial(self, value: Expression) -> tuple[str, Code]:
         """The annotation, if one is needed, and the value of a variable's first assignment."""
         is_list = isinstance(value, Construct) and isinstance(value.type, ArrayType)
         is_null = isinstance(value, Literal) and isinstance(value.type, AddressType)
-        if is_list or is_null or isinstance(value, Symbol) or _is_first_element(value):
+        if (
+            is_list
+            or is_null
+            or (isinstance(value, Symbol) and not value.is_place)
+            or _is_first_element(value)
+        ):
             return f": {self.type(value.type)}", self.bare(value)
         return "", self.exact(value)
-
-
-def _before_promotion(value: Expression) -> Expression:
-    """A variadic function's arguments are promoted anyway."""
-    inner = value.operands[0] if isinstance(value, Convert) else value
-    if isinstance(value.type, FloatType) and isinstance(inner.type, FloatType) and value.type.bits == 64:
-        return inner
-    is_small = isinstance(inner.type, IntType) and inner.type.bits < 32
-    return inner if is_small and isinstance(value.type, IntType) and value.type.bits == 32 else value

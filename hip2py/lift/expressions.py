@@ -9,6 +9,7 @@ from hip2py.lang.types import (
     IntType,
     NumberType,
     PointerType,
+    VolatileType,
     boolean,
     i8,
     i32,
@@ -38,7 +39,6 @@ from hip2py.lift.syntax import (
     Text,
     Unary,
     Variable,
-    root_variable,
 )
 
 VOID_POINTER = pointer_to(void)
@@ -93,7 +93,9 @@ def convert(ctype: CType, value: Expression) -> Expression:
     if isinstance(value, Literal) and isinstance(ctype, NumberType | AddressType):
         converted = literal(value.value, ctype)
         same = converted.value == value.value and type(converted.value) is type(value.value)
-        return Literal(ctype, (), converted.value, value.constant if same else None)
+        return Literal(
+            ctype, (), converted.value, value.constant if same else None, is_letter=same and value.is_letter
+        )
     if isinstance(value, Convert) and _can_skip(ctype, value):
         return convert(ctype, value.operands[0])
     if isinstance(value, Conditional) and all(isinstance(arm, Literal) for arm in value.operands[1:]):
@@ -200,7 +202,21 @@ def conditional(test: Expression, yes: Expression, no: Expression) -> Expression
             return logical("or", negate(test), yes) if no.value else logical("and", test, yes)
         if isinstance(yes, Literal):
             return logical("or", test, no) if yes.value else logical("and", negate(test), no)
-    return Conditional(yes.type, (test, yes, no))
+    return as_extreme(test, yes, no) or Conditional(yes.type, (test, yes, no))
+
+
+def as_extreme(test: Expression, yes: Expression, no: Expression) -> Expression | None:
+    """`a if a < b else b` is `min(a, b)`. Not for floats, where the two treat NaN differently."""
+    if not isinstance(test, Compare) or test.operator[0] not in "<>" or not isinstance(yes.type, IntType):
+        return None
+    if (
+        test.operands not in ((yes, no), (no, yes))
+        or yes.type is boolean
+        or any(isinstance(part, Call) or isinstance(stored_type(part), VolatileType) for part in test.walk())
+    ):
+        return None
+    is_least = (test.operator[0] == "<") == (test.operands[0] == yes)
+    return builtin_call("min" if is_least else "max", yes.type, *test.operands)
 
 
 def narrowed(index: Expression) -> Expression:
@@ -239,8 +255,6 @@ def address_of(place: Expression) -> Expression:
     if isinstance(place, Element) and is_literal(place.operands[1], 0):
         if isinstance(place.operands[0].type, PointerType):
             return place.operands[0]
-    if variable := root_variable(place):
-        variable.escaped = True
     return AddressOf(pointer_to(stored_type(place)), (place,))
 
 

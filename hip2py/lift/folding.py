@@ -33,7 +33,6 @@ from hip2py.lift.syntax import (
     Reference,
     Return,
     Statement,
-    Try,
     Variable,
     address_effects,
     assigned_variable,
@@ -54,8 +53,16 @@ def conflict(first: int, second: int) -> bool:
     return bool((first & WRITES and second) or (second & WRITES and first))
 
 
+def unwindings(*values: Expression) -> set[object]:
+    """The scopes to which their exceptions go. One statement can be inside only one `try`."""
+    calls = (
+        part for value in values if value.effects & WRITES for part in value.walk() if isinstance(part, Call)
+    )
+    return {call.unwinding for call in calls if call.unwinding}
+
+
 def statement_effects(statement: Statement) -> int:
-    if isinstance(statement, Assert | Try):
+    if isinstance(statement, Assert):
         return ANYTHING
     effects = 0
     for value in statement.values:
@@ -222,8 +229,11 @@ class Folder:
                 value, variable = earlier.value, earlier.variable
                 steps = [changed[other] for other in value.variables if other in changed]
                 movable = not conflict(crossed, value.effects) and all(steps) and value.depth < _DEEPEST
-                if movable and not (steps and isinstance(statement, If | Match | Return | Try | Assert)):
-                    if _may_stand_at_use(value, variable, statement):
+                if movable and not (steps and isinstance(statement, If | Match | Return | Assert)):
+                    thrown = (
+                        unwindings(value, *statement.values) if value.effects & WRITES or steps else set()
+                    )
+                    if len(thrown) < (1 if steps else 2) and _may_stand_at_use(value, variable, statement):
                         self._take(block, position, statement)
                         for step in [other for other in block[position:] if other in steps]:
                             block.remove(step)
@@ -282,7 +292,7 @@ class Folder:
                 variable.escaped and not variable.temporary and value.effects & READS
             ):
                 return None
-        if whole.variables != {variable}:
+        if whole.variables != {variable} or len(unwindings(*(statement.values[1] for statement in run))) > 1:
             return None
         fields = tuple(whole.type.fields) if isinstance(whole.type, Record) else ()
         value = Construct(whole.type, tuple(statement.values[1] for statement in run), fields)

@@ -19,6 +19,7 @@ from hip2py.lift.reduction import reduce_graph
 from hip2py.lift.state import State, Value, as_argument, as_expression, converted
 from hip2py.lift.structure import structure
 from hip2py.lift.syntax import (
+    AddressOf,
     Assert,
     Assign,
     Convert,
@@ -34,7 +35,9 @@ from hip2py.lift.syntax import (
     Stop,
     Untranslatable,
     Variable,
+    root_variable,
 )
+from hip2py.lift.tidying import tidy
 
 if TYPE_CHECKING:
     from hip2py.lift.unit import Unit
@@ -44,12 +47,19 @@ def _flattened(value: Value) -> list[Expression | Address]:
     return [leaf for part in value for leaf in _flattened(part)] if isinstance(value, list) else [value]
 
 
+def _mark_escapes(nodes: list[Node]) -> None:
+    values = (value for node in nodes for statement in node.statements for value in statement.values)
+    for part in (part for value in values if value.depth > 1 for part in value.walk()):
+        if isinstance(part, AddressOf) and (variable := root_variable(part.operands[0])):
+            variable.escaped = True
+
+
 class FunctionLifter:
     def __init__(self, unit: Unit, function: Function, blocks: list[ir.Block]) -> None:
         self.unit = unit
         self.function = function
         self.blocks = blocks
-        self.state = State(unit, blocks, function.is_library)
+        self.state = State(unit, blocks, function.is_library, unit.is_optimised(function.symbol))
         self.state.compute = self.compute
         self.state.location = function.location
         self.coercions = Coercions(self.state)
@@ -58,34 +68,39 @@ class FunctionLifter:
         self._constant: dict[Variable, str] = {}
         self._result: Name | None = None  # what the ABI would return through a hidden pointer
 
-    def lift(self) -> Body:
+    def link_blocks(self) -> None:
         state = self.state
         for block in self.blocks:
             node = self.nodes[block.label]
             node.retarget([self.nodes[label] for label in self.targets_of(block.instructions[-1])])
             for target in node.targets:
-                if target.index <= node.index and not state.is_library:
+                if target.index <= node.index and not state.is_optimised:
                     target.extent = node.index
         for header in (nodes := list(self.nodes.values())):
             for node in nodes[header.index : header.extent + 1]:
                 node.limit = min(node.limit, header.extent)
+
+    def lift(self) -> Body:
+        state = self.state
+        self.link_blocks()
         entry = Node("start", -1)
         entry.retarget([self.nodes[self.blocks[0].label]])
         state.statements = entry.statements
         parameters = self._bind_parameters()
         self._bind_variables()
-        if not state.is_library:
+        if not state.is_optimised:
             self._plan()
-        order = reachable(entry)[1:]
+        order = [node for node in reachable(entry)[1:] if node.label != "raise"]
         for node in order:
             state.statements = node.statements
             for instruction in self.blocks[node.index].instructions:
                 self._lift_instruction(instruction, node)
         for node in order:
             self._assign_phis(node)
+        _mark_escapes(reachable(entry))
         statements = self.structured(entry)
-        if statements and isinstance(statements[-1], Return) and not statements[-1].values:
-            statements.pop()
+        use_ranges(statements)
+        tidy(statements)
         return Body(parameters, statements, self._float_options())
 
     def targets_of(self, terminator: ir.Instruction) -> tuple[str, ...]:
@@ -93,9 +108,7 @@ class FunctionLifter:
 
     def structured(self, entry: Node) -> list[Statement]:
         reduce_graph(entry)
-        statements = structure(entry)
-        use_ranges(statements)
-        return statements
+        return structure(entry)
 
     def _float_options(self) -> dict[str, object]:
         fusable = [i.flags for i in self.state.instructions if i.opcode in ("fadd", "fsub", "fmul")]
@@ -105,7 +118,7 @@ class FunctionLifter:
 
     # Variables
 
-    def _declarations(self) -> list[tuple[ir.Instruction, DebugNode]]:
+    def declarations(self) -> list[tuple[ir.Instruction, DebugNode]]:
         declarations = (
             instruction for instruction in self.state.instructions if instruction.opcode == "declare"
         )
@@ -115,9 +128,9 @@ class FunctionLifter:
 
     def _bind_parameters(self) -> list[Variable]:
         state, signature = self.state, self.function.signature
-        given = self.unit.ir_function(self.function.symbol, simplified=True).parameters
+        given = self.unit.module_of(self.function.symbol).function(self.function.symbol).parameters
         declared = {
-            node.integer("arg"): (at, node) for at, node in self._declarations() if node.integer("arg")
+            node.integer("arg"): (at, node) for at, node in self.declarations() if node.integer("arg")
         }
         is_declared = signature.follows_source and all(
             p.number in declared for p in signature.parameters if p.number
@@ -169,7 +182,7 @@ class FunctionLifter:
 
     def _bind_variables(self) -> None:
         state = self.state
-        for declare, node in self._declarations():
+        for declare, node in self.declarations():
             home = state.uncast(declare.operands[0])
             alloca = state.producer(home, "alloca")
             if alloca is None or alloca.name == "result.ptr":
@@ -198,12 +211,13 @@ class FunctionLifter:
         if signature.result is not void:
             self.state.hints["retval"] = abi.as_variable_type(signature.result)
         for instruction in self.state.instructions:
-            if instruction.opcode in ("call", "invoke") and (
-                known := calls.known_signature(self.state, instruction)
-            ):
+            if instruction.opcode in ("call", "invoke") and (known := self.signature_for(instruction)):
                 self.coercions.plan_call(instruction, known)
             elif instruction.opcode == "ret" and abi.is_composite(signature.result):
                 self.coercions.plan_load(instruction.operands, signature.result)
+
+    def signature_for(self, call: ir.Instruction) -> abi.Signature | None:
+        return calls.known_signature(self.state, call)
 
     # Instructions
 
@@ -290,7 +304,7 @@ class FunctionLifter:
         edges: dict[str, Node] = {}
         for source in dict.fromkeys(node.sources if phis else []):
             operands = [values[source.label] for values in incoming]
-            key = repr(operands) if not state.is_library else source.label
+            key = repr(operands) if not state.is_optimised else source.label
             if key not in edges:
                 edges[key] = Node("edge", source.index, limit=-1)
                 edges[key].retarget([node])
@@ -326,7 +340,12 @@ class FunctionLifter:
                 if (value := self.compute(instruction)) is not None:
                     state.values[instruction.name] = value
             case "unreachable":
-                if not state.statements or not isinstance(state.statements[-1], Assert | Evaluate):
+                follows_call = (
+                    node.label.startswith(("unreachable", "invoke.cont")) and not state.is_optimised
+                )
+                if not follows_call and not (
+                    state.statements and isinstance(state.statements[-1], Assert | Evaluate)
+                ):
                     state.emit(Evaluate, build.action("unreachable"))
                 state.emit(Stop)
             case opcode:

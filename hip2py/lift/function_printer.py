@@ -7,6 +7,8 @@ from hip2py.lang import sourcemap
 from hip2py.lang.types import ArrayType, NumberType, i32, void
 from hip2py.lift import expressions as build
 from hip2py.lift import names
+from hip2py.lift.call_printer import CallPrinter
+from hip2py.lift.container_loops import container_loop
 from hip2py.lift.definitions import Body, Function, GlobalVariable
 from hip2py.lift.expression_printer import ATOM, Code, ExpressionPrinter, is_weak, quoted
 from hip2py.lift.source_text import Sources
@@ -14,6 +16,7 @@ from hip2py.lift.syntax import (
     Assert,
     Assign,
     Break,
+    Call,
     Continue,
     Declare,
     Evaluate,
@@ -27,6 +30,7 @@ from hip2py.lift.syntax import (
     Return,
     Statement,
     Stop,
+    Symbol,
     Try,
     Variable,
     While,
@@ -42,10 +46,11 @@ def declaration(printer: ExpressionPrinter, variable: GlobalVariable, initialize
     arguments = [printer.shape(variable.type)]
     if variable.maker == "dynamic_shared":
         arguments = [printer.type(variable.type)]
-    if variable.maker == "extern_var":
+    if variable.maker in ("extern_var", "c_var"):
         arguments.insert(0, quoted(variable.symbol))
     elif variable.align:
         arguments.append(f"align={variable.align}")
+    arguments += ["thread_local=True"] * variable.is_thread_local
     arguments += [f"init={initializer}"] if initializer else []
     return f"{printer.builtin(variable.maker)}({', '.join(arguments)})"
 
@@ -68,7 +73,7 @@ def _defined_by(statement: Statement) -> Variable | None:
 
 
 class FunctionPrinter:
-    def __init__(self, function: Function, sources: Sources, printer: ExpressionPrinter, indent: str) -> None:
+    def __init__(self, function: Function, sources: Sources, printer: CallPrinter, indent: str) -> None:
         self.function = function
         self.printer = printer
         self.lines: list[str] = []
@@ -80,6 +85,7 @@ class FunctionPrinter:
         self._first_line = 0
         self._positions: dict[int, tuple[int, int]] = {}
         self._typed: set[str] = set()
+        self._hidden: set[Statement] = set()  # what a `for` over a container implies
         self._needs_declaration: set[Variable] = set()
 
     def write(self, reserved: Container[str], shared: Sequence[GlobalVariable]) -> list[str]:
@@ -97,6 +103,14 @@ class FunctionPrinter:
                 if name not in taken and name not in reserved
             )
         self._typed.update(printer.names[variable] for variable in body.parameters)
+        printer.on_host = function.decorator == "host"
+        if function.operand_classes and function.name != function.special:
+            classes = [] if function.owner else list(map(printer.type, function.operand_classes))
+            self._emit(
+                f"@{printer.builtin('overloads')}({', '.join([quoted(function.special), *classes])})",
+                None,
+                self._indent,
+            )
         self._emit(self._decorator(body), None, self._indent)
         self._first_line = len(self.lines)
 
@@ -127,6 +141,7 @@ class FunctionPrinter:
                     self._comments = {
                         line: comment for line, comment in self._comments.items() if comment is not trailing
                     }
+            self._declare_globals(body, indent)
             self._declare_early(body, indent)
             self._block(body.statements, indent, length)
         return self.lines
@@ -161,6 +176,19 @@ class FunctionPrinter:
     def _emit_value(self, start: str, value: Code, end: str, location: Location | None, indent: str) -> None:
         is_long = len(indent) + len(start) + len(value.text) + len(end) > WIDTH
         self._emit(start + (value.at(ATOM) if is_long else value.text) + end, location, indent)
+
+    def _declare_globals(self, body: Body, indent: str) -> None:
+        targets = (statement.target for statement in walk(body.statements) if isinstance(statement, Assign))
+        calls = (
+            s.values[0]
+            for s in walk(body.statements)
+            if isinstance(s, Evaluate) and isinstance(s.values[0], Call)
+        )
+        changed = [*targets, *filter(None, map(self.printer.changed_in_place, calls))]
+        if assigned := sorted(
+            {self.printer.exact(target).text for target in changed if isinstance(target, Symbol)}
+        ):
+            self.lines += [f"{indent}global {', '.join(assigned)}"]
 
     def _declare_early(self, body: Body, indent: str) -> None:
         """A variable that is not first assigned whole is declared: where the source did, or else at the top."""
@@ -198,7 +226,19 @@ class FunctionPrinter:
 
     def _block(self, statements: list[Statement], indent: str, start: int | None = None) -> None:
         length = len(self.lines) if start is None else start
-        for statement in statements:
+        for position, statement in enumerate(statements):
+            if loop := container_loop(statements, position, self.printer):
+                self._hidden.update(loop.hidden)
+                self._is_first(loop.variable)
+                self._needs_declaration -= loop.variable.variables
+                self._emit(
+                    f"for {self.printer.exact(loop.variable).text} in {loop.items}:",
+                    statement.location,
+                    indent,
+                )
+                self._block(loop.body, indent + INDENT)
+            if statement in self._hidden:
+                continue
             for variable in _mentioned(statement.values) if self._needs_declaration else ():
                 self._declare(variable, statement.location, indent)
             self._statement(statement, indent)
@@ -235,9 +275,14 @@ class FunctionPrinter:
             case Match():
                 self._match(statement, indent)
             case Try():
-                for word, body in zip(
-                    ("try:", f"except {printer.builtin('CxxException')}:"), statement.bodies, strict=True
-                ):
+                caught = [
+                    f"{printer.builtin('thrown')}({printer.exact(kind).text if kind else ''})"
+                    for kind in statement.catches
+                ]
+                words = ["try:", "finally:"]
+                if not statement.is_final:
+                    words[1:] = [f"except {kind}:" for kind in caught or [printer.builtin("Unwinding")]]
+                for word, body in zip(words, statement.bodies, strict=True):
                     self._emit(word, None, indent)
                     self._block(body, indent + INDENT)
             case _:
@@ -298,10 +343,7 @@ class FunctionPrinter:
         printer = self.printer
         self._emit_value("match ", printer.exact(statement.values[0]), ":", statement.location, indent)
         for values, body in zip(statement.cases, statement.bodies, strict=True):
-            # A plain name in a pattern would be bound, not compared.
-            patterns = [
-                printer.bare(build.literal(v.value, v.type)).text for v in values if isinstance(v, Literal)
-            ]
+            patterns = [printer.pattern(v) for v in values if isinstance(v, Literal)]
             pattern = " | ".join(patterns) or "_"
             self._emit_value("case ", Code(pattern, 0), ":", None, indent + INDENT)
             self._block(body, indent + 2 * INDENT)

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 from hip2py.lang.types import i32
 from hip2py.lift import expressions as build
-from hip2py.lift.syntax import Assign, Expression, If, Match, Statement, Try, Variable
+from hip2py.lift.syntax import Assign, Expression, If, Match, Statement, Variable
 
 
 @dataclass(eq=False)
 class Node:
-    """With several targets, the last statement is a bodiless If, Match or Try that chooses among them."""
+    """With several targets, the last statement is a bodiless If or Match that chooses among them."""
 
     label: str
     index: int  # its position in the IR, which follows the source
@@ -25,10 +25,16 @@ class Node:
 
     limit: int = sys.maxsize  # the extent of the innermost loop around it; what lies beyond must stay outside
 
+    handlers: list[Node] = field(default_factory=list, repr=False)  # where its exceptions may be caught
+
+    @property
+    def successors(self) -> list[Node]:
+        return self.targets + self.handlers
+
     @property
     def branch(self) -> Statement | None:
         last = self.statements[-1] if len(self.targets) > 1 else None
-        assert last is None or isinstance(last, If | Match | Try)
+        assert last is None or isinstance(last, If | Match)
         return last
 
     def retarget(self, targets: list[Node]) -> None:
@@ -61,11 +67,11 @@ def reverse_postorder(starts: Iterable[Node], successors: Callable[[Node], list[
 
 def reachable(entry: Node) -> list[Node]:
     """The nodes in reverse post-order, with the edges from all others forgotten."""
-    nodes = reverse_postorder([entry], lambda node: node.targets)
+    nodes = reverse_postorder([entry], lambda node: node.successors)
     for node in nodes:
         node.sources = []
     for node in nodes:
-        for target in node.targets:
+        for target in node.successors:
             target.sources.append(node)
     return nodes
 
@@ -82,7 +88,7 @@ class Dominators:
         ready = [(entry.index, 0, entry)]
         while ready:
             self.order.append(node := heapq.heappop(ready)[2])
-            for target in node.targets:
+            for target in node.successors:
                 waiting[target] -= visited[node] < visited[target]
                 if not waiting[target] and visited[node] < visited[target]:
                     heapq.heappush(ready, (target.index, visited[target], target))
@@ -110,7 +116,9 @@ def _cycles(nodes: list[Node]) -> list[list[Node]]:
     """The strongly connected parts of a subgraph that have more than one node."""
     left = set(nodes)
     parts = []
-    for node in reverse_postorder(nodes, lambda node: [target for target in node.targets if target in left]):
+    for node in reverse_postorder(
+        nodes, lambda node: [target for target in node.successors if target in left]
+    ):
         if node in left:
             part = reverse_postorder(
                 [node], lambda node: [source for source in node.sources if source in left]
@@ -137,7 +145,9 @@ def make_reducible(entry: Node) -> None:
 def _add_dispatcher(part: list[Node], entries: list[Node]) -> None:
     # Jumps forward stay as they are, so that lanes meet again within one trip around the loop.
     inside = set(part)
-    order = reverse_postorder(entries, lambda node: [target for target in node.targets if target in inside])
+    order = reverse_postorder(
+        entries, lambda node: [target for target in node.successors if target in inside]
+    )
     position = {node: number for number, node in enumerate(order)}
     state = build.name(Variable("entry", i32))
     header = Node("dispatch", part[0].index, extent=part[-1].index)

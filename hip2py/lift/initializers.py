@@ -20,6 +20,21 @@ from hip2py.lift.definitions import Field, Record
 from hip2py.lift.syntax import Construct, Expression, Literal, Text, Untranslatable
 
 
+def constant_offset(instruction: ir.Instruction) -> int:
+    """The distance that a getelementptr with constant indices adds."""
+    offset = 0
+    type: ir.Type = ir.Array(0, instruction.subject)
+    for operand in instruction.operands[1:]:
+        assert isinstance(operand, ir.Number) and isinstance(operand.type, ir.Int)
+        index = operand.bits - (operand.bits >> operand.type.bits - 1 << operand.type.bits)
+        if isinstance(type, ir.Struct):
+            offset, type = offset + type.offsets[index], type.fields[index]
+        else:
+            assert isinstance(type, ir.Array | ir.Vector)
+            offset, type = offset + index * type.element.size, type.element
+    return offset
+
+
 class Image:
     """A constant's bytes, and the addresses among them."""
 
@@ -71,7 +86,7 @@ class Image:
         if not isinstance(ctype, NumberType):
             return Literal(ctype, (), int.from_bytes(data, "little"))
         number = ctype.unpack(data)
-        if isinstance(ctype, FloatType) and number != number and data != ctype.pack(float("nan")):
+        if isinstance(ctype, FloatType) and data != ctype.pack(number if number == number else float("nan")):
             return self._bytes(ctype, offset)
         return Literal(ctype, (), number)
 

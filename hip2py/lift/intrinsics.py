@@ -39,7 +39,13 @@ _SAME_NAME = {
 }
 _ACTIONS = {"trap": "trap", "debugtrap": "trap", "ubsantrap": "trap"}
 _REDUCTIONS = {"fmax": "maxnum", "fmin": "minnum"}
-_SMALLEST_NORMAL = {"f16": 2.0**-14, "bf16": 2.0**-126, "f32": 2.0**-126, "f64": 2.0**-1022}
+_SMALLEST_NORMAL = {
+    "f16": 2.0**-14,
+    "bf16": 2.0**-126,
+    "f32": 2.0**-126,
+    "f64": 2.0**-1022,
+    "f80": 2.0**-1022,
+}
 
 
 def base_name(symbol: str) -> str:
@@ -255,7 +261,7 @@ def _on_floats(state: State, name: str, result: ir.Type, values: list[Expression
             return arithmetic.cast(name[:6], x, ir.VOID, result)
         case "is.fpclass" if isinstance(values[1], Literal):
             return _in_classes(x, int(values[1].value))
-    wide = f64 if x.type is f64 else f32
+    wide = f64 if x.type.size >= 8 else f32
     if name == "powi":
         name, values = "pow", [x, build.convert(wide, build.with_sign(values[1], True))]
     arguments = [
@@ -284,7 +290,7 @@ def _in_classes(x: Expression, mask: int) -> Expression:
         holds("==", 0.0),
     ]
     negative = build.compare(
-        "<", build.bitcast(INTEGERS[x.type.bits, True], x), build.literal(0, INTEGERS[x.type.bits, True])
+        "<", _pure("copysign", build.literal(1.0, x.type), x), build.literal(0.0, x.type)
     )
     tests = [build.compare("!=", x, x)] if mask & 3 else []
     for position, test in enumerate(classes):

@@ -56,7 +56,7 @@ def element_address(state: State, instruction: ir.Instruction) -> Value:
 
 def _as_struct(state: State, address: Address, type: ir.Struct) -> Address:
     """Cast the pointer if the source did, as from `void *` or from a base class."""
-    if state.is_library or not type.name:
+    if state.is_optimised or not type.name:
         return address
     if places.find(address, lambda ctype: isinstance(ctype, Record) and ctype.size >= type.size):
         return address
@@ -103,7 +103,7 @@ def read(
     if isinstance(value, Name) and value.variable in state.fixed:
         return value
     kept = state.keep(value)
-    if is_volatile and state.is_library and isinstance(kept, Name):
+    if is_volatile and state.is_optimised and isinstance(kept, Name):
         kept.variable.temporary = False  # It may be from another statement than its use, so it must not move.
     return kept
 
@@ -145,7 +145,7 @@ def load(state: State, instruction: ir.Instruction) -> Value:
         return _atomic(state, "atomic_load", address, instruction.type, None)
     if (
         instruction.name.startswith("bf.load")
-        and not state.is_library
+        and not state.is_optimised
         and _bit_field(state, instruction, address)
     ):
         return []

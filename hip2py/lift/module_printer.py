@@ -1,22 +1,33 @@
 """Names a translation's definitions, puts them in the source's order and writes the module."""
 
+import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from hip2py import lang
-from hip2py.lang import sourcemap
-from hip2py.lang.types import CType, i32, round_up
+from hip2py.lang import cxx, sourcemap
+from hip2py.lang.types import CType, PointerType, i32, round_up
 from hip2py.lift import names
+from hip2py.lift.call_printer import CallPrinter
 from hip2py.lift.definitions import Constant, Definition, Enumeration, Function, GlobalVariable, Record
 from hip2py.lift.expression_printer import ExpressionPrinter, quoted
 from hip2py.lift.function_printer import INDENT, FunctionPrinter, declaration
 from hip2py.lift.source_text import Sources
 from hip2py.lift.syntax import Construct, Symbol
-from hip2py.lift.wrapping import wrapped
+from hip2py.lift.wrapping import WIDTH, wrapped
 
-_MODULE_WORDS = ("annotations", "SYMBOLS", "SOURCE_MAP", "self")
-_CLASS_WORDS = ("at", "bits", "device", "host", "extern")
+_MODULE_WORDS = (
+    "annotations",
+    "SYMBOLS",
+    "SOURCE_MAP",
+    "self",
+    "link",
+    "run_main",
+    "globals",
+    "TYPE_CHECKING",
+    *cxx.__all__,
+)
 
 
 @dataclass
@@ -25,9 +36,15 @@ class Piece:
 
     lines: list[str]
     definitions: list[Definition]
+    named: set[Definition]
     builtins: set[str]
+    own_names: set[str]
     source_map: sourcemap.Entry | None = None
     needs: list[Definition] = field(default_factory=list)  # what must be defined above it
+
+
+def _is_plain_special(definition: Definition) -> bool:
+    return not isinstance(definition, Function) or definition.signature.follows_source
 
 
 def choose_names(definitions: Sequence[Definition], taken: set[str]) -> None:
@@ -37,6 +54,8 @@ def choose_names(definitions: Sequence[Definition], taken: set[str]) -> None:
         wishes = Counter(name for definition in group for name in set(definition.names))
         attempts: Counter[str] = Counter()
         for definition in group:
+            if definition.names[0].startswith("__") and not _is_plain_special(definition):
+                definition.names = definition.names[1:]
             free = [name for name in definition.names if name not in taken and wishes[name] == 1]
             plain = [name for name in definition.names if not name.startswith("__")]
             name = stem = free[0] if free else min(plain, key=lambda name: (wishes[name], len(name)))
@@ -47,15 +66,12 @@ def choose_names(definitions: Sequence[Definition], taken: set[str]) -> None:
             taken.add(name)
 
 
-def import_lines(module: str, imported: Iterable[str]) -> list[str]:
-    ordered = sorted(
-        imported,
-        key=lambda name: (not (name.isupper() and len(name) > 1), name[0].islower(), names.sort_key(name)),
-    )
+def import_lines(module: str, imported: Iterable[str], indent: str = "") -> list[str]:
+    ordered = sorted(imported, key=names.sort_key)
     line = f"from {module} import {', '.join(ordered)}"
-    if len(line) <= 88:
-        return [line] if ordered else []
-    return [f"from {module} import (", *(f"{INDENT}{name}," for name in ordered), ")"]
+    if len(indent + line) <= WIDTH:
+        return [indent + line] if ordered else []
+    return wrapped(f"from {module} import ({', '.join(ordered)})", indent)
 
 
 class ModulePrinter:
@@ -63,22 +79,27 @@ class ModulePrinter:
         self._sources = sources
         self._shared: dict[Definition, list[GlobalVariable]] = defaultdict(list)
         self.pieces: dict[Definition, Piece] = {}
-        # The first writing finds what is used; the second has the final names.
-        pending = list(roots)
-        for definition in pending:
-            if definition not in self.pieces:
-                self.pieces[definition] = self._write(definition, set())
-                pending += self.pieces[definition].definitions
+        # The first writing finds what is used; the next has the final names, and so the operators.
+        self._draft(roots)
         self._move_shared_into_functions()
         self._choose_names()
         for definition, draft in self.pieces.items():
-            outside = {
-                other.name for other in draft.definitions if other in self.pieces and not _owner(other)
-            }
-            self.pieces[definition] = self._write(definition, draft.builtins | outside)
+            reserved = self._outside_names(draft)
+            self.pieces[definition] = final = self._write(definition, reserved)
+            if (more := self._outside_names(final) - reserved) and not more.isdisjoint(final.own_names):
+                self.pieces[definition] = self._write(definition, reserved | more)
 
-    def new_printer(self) -> ExpressionPrinter:
-        return ExpressionPrinter({})
+    def _draft(self, roots: Sequence[Definition]) -> None:
+        pending = list(roots)
+        for definition in pending:
+            if definition not in self.pieces:
+                self.pieces[definition] = self._write(definition, set(), is_draft=True)
+                pending += self.pieces[definition].definitions
+
+    def _outside_names(self, piece: Piece) -> set[str]:
+        return piece.builtins | {
+            other.name for other in piece.named if other in self.pieces and not _owner(other)
+        }
 
     def _move_shared_into_functions(self) -> None:
         users = defaultdict(list)
@@ -90,6 +111,7 @@ class ModulePrinter:
                 if isinstance(user, Function) and (variable.is_local or variable.location is None):
                     inner = self.pieces.pop(variable)
                     self.pieces[user].definitions += inner.definitions
+                    self.pieces[user].named |= inner.named
                     self.pieces[user].builtins |= inner.builtins
                     self._shared[user].append(variable)
         for variables in self._shared.values():
@@ -105,7 +127,13 @@ class ModulePrinter:
             if isinstance(record, Record):
                 record.methods = [method for method in record.methods if method in self.pieces]
                 record.methods.sort(key=self._source_order)
-                choose_names(record.methods, {*_CLASS_WORDS, *(member.name for member in record.fields)})
+                choose_names(record.methods, {*names.CLASS_WORDS, *(member.name for member in record.fields)})
+
+        for function in ordered:
+            if isinstance(function, Function) and function.special and function.signature.follows_source:
+                function.operand_classes = _operand_classes(function)
+                for record in function.operand_classes:
+                    record.overloads.append(function)
 
     def _source_order(self, definition: Definition) -> tuple[bool, int, int]:
         location = definition.location
@@ -114,8 +142,8 @@ class ModulePrinter:
         files = self._sources.own_files
         return False, -files.index(location.file) if location.file in files else -len(files), location.line
 
-    def _write(self, definition: Definition, reserved: set[str]) -> Piece:
-        printer = self.new_printer()
+    def _write(self, definition: Definition, reserved: set[str], is_draft: bool = False) -> Piece:
+        printer = CallPrinter({}, plain=is_draft)
         entry = None
         needs: list[Definition] = []
         match definition:
@@ -123,7 +151,9 @@ class ModulePrinter:
                 writer = FunctionPrinter(definition, self._sources, printer, INDENT * bool(definition.owner))
                 lines, entry = writer.write(reserved, self._shared[definition]), writer.source_map()
                 if definition.owner:
-                    printer.defined(definition.owner)
+                    printer.implied(definition.owner)
+                else:
+                    needs = list(definition.operand_classes)
             case Record():
                 lines = self._record(definition, printer)
                 needs = [definition.layout.base] if definition.layout.base else []
@@ -134,19 +164,33 @@ class ModulePrinter:
                     f"class {definition.name}({printer.builtin('Enum')}{base}):",
                     *(members or [f"{INDENT}pass"]),
                 ]
+            case Constant(enumeration=Enumeration() as enumeration):
+                lines, needs = (
+                    [f"{definition.name} = {printer.type(enumeration)}.{definition.names[0]}"],
+                    [enumeration],
+                )
             case Constant():
                 lines = [f"{definition.name} = {printer.number(definition.value).text}"]
             case GlobalVariable():
                 lines, needs = self._variable(definition, printer)
             case _:
                 raise AssertionError(f"cannot print {type(definition).__name__}")
-        return Piece(lines, list(printer.definitions), printer.builtins, entry, list(needs))
+        return Piece(
+            lines,
+            list(printer.definitions),
+            printer.named,
+            printer.builtins,
+            {*printer.names.values()},
+            entry,
+            list(needs),
+        )
 
     def _variable(
         self, variable: GlobalVariable, printer: ExpressionPrinter
     ) -> tuple[list[str], list[Definition]]:
         printer.shape(variable.type)
         needs = list(printer.definitions)
+        printer.is_initializer = True
         initializer, value = "", variable.initializer
         if value and not (isinstance(value, Construct) and not value.operands):
             # Names and struct fields may be defined further down.
@@ -181,6 +225,7 @@ class ModulePrinter:
         natural_size = (
             round_up(max((member.end_bit for member in record.fields), default=8), record.align * 8) // 8
         )
+        options += [] if record.is_trivial else ["pinned=True"]
         options += [f"size={record.size}"] if record.size != natural_size else []
         options += [f"align={record.align}"] if record.align != record.natural_align else []
         return [f"class {record.name}({', '.join(options)}):", *lines]
@@ -237,37 +282,53 @@ class ModulePrinter:
     def builtins(self, ordered: list[Definition]) -> set[str]:
         return {name for definition in self.members(ordered) for name in self.pieces[definition].builtins}
 
-    def tables(self, ordered: list[Definition], symbols: dict[str, Definition]) -> list[str]:
-        printer = self.new_printer()
-        lines = ["", "", "SYMBOLS = {"]
-        lines += [
+    def tables(
+        self, ordered: list[Definition], symbols: Mapping[str, Definition], folder: str | None
+    ) -> list[str]:
+        """Sources are named from `folder`, which holds the module, or else by their whole paths."""
+        printer = CallPrinter({})
+        rows = [
             f"{INDENT}{quoted(symbol)}: {printer.defined(definition)},"
             for symbol, definition in symbols.items()
         ]
-        lines += ["}", "SOURCE_MAP = {"]
+        lines = ["", "", *(["SYMBOLS = {", *rows, "}"] if rows else []), "SOURCE_MAP = {"]
         for function in self.members(ordered):
-            if isinstance(function, Function) and function.body and function.decorator != "host":
+            if isinstance(function, Function) and function.body:
                 entry = self.pieces[function].source_map
+                entry = (entry[0], os.path.relpath(entry[1], folder), entry[2]) if entry and folder else entry
                 text = f"({', '.join(map(quoted, entry))})" if entry else "None"
                 lines.append(f"{INDENT}{quoted(printer.defined(function))}: {text},")
         return [*lines, "}"]
 
-    def heading(self, title: str, file: str | None) -> list[str]:
-        """The docstring, and the comment with which the source starts."""
+    def heading(self, title: str, file: str | None, imports: list[str]) -> list[str]:
+        """The docstring, the comment with which the source starts, and the imports."""
         lines = ['"""' + quoted(title)[1:-1].replace('\\"', '"').replace('"', "'") + '"""', ""]
         opening = self._sources.file(file).opening_comments() if file else []
+        lines += [*(f"# {text}" for text in opening), *[""] * bool(opening)]
+        # An import sorter would give each name a line of its own.
         return [
             *lines,
-            *(f"# {text}" for text in opening),
-            *[""] * bool(opening),
+            "# isort: skip_file",
             "from __future__ import annotations",
+            *[""] * bool(imports),
+            *imports,
         ]
 
-    def module(self, title: str, file: str, symbols: dict[str, Definition]) -> str:
+    def module(self, title: str, file: str, symbols: Mapping[str, Definition], folder: str | None) -> str:
         ordered = self.in_order(self.pieces)
         imports = import_lines("hip2py.lang", self.builtins(ordered) & set(lang.__all__))
-        lines = [*self.heading(title, file), *[""] * bool(imports), *imports, *self.body(ordered)]
-        return "\n".join([*lines, *self.tables(ordered, symbols), ""])
+        lines = [*self.heading(title, file, imports), *self.body(ordered)]
+        return "\n".join([*lines, *self.tables(ordered, symbols, folder), ""])
+
+
+def _operand_classes(function: Function) -> tuple[Record, ...]:
+    if function.owner:
+        return (function.owner,)
+    types = [parameter.type for parameter in function.signature.parameters[:2]]
+    operands = [
+        ctype.target if isinstance(ctype, PointerType) and ctype.reference else ctype for ctype in types
+    ]
+    return tuple(dict.fromkeys(ctype for ctype in operands if isinstance(ctype, Record)))
 
 
 def _owner(definition: Definition) -> Record | None:

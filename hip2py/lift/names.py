@@ -52,6 +52,8 @@ _SHORT_TYPES = {
     "long long": "i64",
 }
 _LONGEST_SUFFIX = 40
+# Names that the body of a class needs for itself.
+CLASS_WORDS = ("at", "bits", "device", "host", "extern", "overloads")
 
 
 def identifier(text: str, fallback: str = "unnamed") -> str:

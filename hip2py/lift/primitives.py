@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hip2py import lang
 from hip2py.frontend.ir import model as ir
 from hip2py.lang.functions import Function
+from hip2py.lang.host import f80
 from hip2py.lang.primitives import Coordinates, Register
 from hip2py.lang.types import (
     NUMBERS,
@@ -38,7 +39,13 @@ _CXX_TYPES: dict[str, CType] = {
         "_Float16": NUMBERS["f16"],
         "__bf16": NUMBERS["bf16"],
     },
-    **{"signed char": NUMBERS["i8"], "bool": boolean, "void": void, "std::bfloat16_t": NUMBERS["bf16"]},
+    **{
+        "signed char": NUMBERS["i8"],
+        "long double": f80,
+        "bool": boolean,
+        "void": void,
+        "std::bfloat16_t": NUMBERS["bf16"],
+    },
 }
 
 

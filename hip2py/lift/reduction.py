@@ -1,17 +1,23 @@
 """Shrinks the graph: the blocks of `&&`, `||`, `?:` and `assert` become expressions and statements again."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from hip2py.lift import expressions as build
-from hip2py.lift.folding import Folder
+from hip2py.lift.abi import is_pinned
+from hip2py.lift.folding import Folder, unwindings
 from hip2py.lift.graph import Node, reachable
 from hip2py.lift.syntax import (
+    PINNED,
+    WRITES,
     Assert,
     Assign,
     Call,
     Convert,
+    Evaluate,
     Expression,
     If,
+    Launch,
     Literal,
     Match,
     Name,
@@ -19,6 +25,7 @@ from hip2py.lift.syntax import (
     Return,
     Statement,
     Stop,
+    Symbol,
     Variable,
 )
 
@@ -26,7 +33,8 @@ _LONGEST_COPY = 6  # statements
 _DEEPEST_TEST = 40
 
 
-def reduce_graph(entry: Node) -> None:
+def reduce_graph(entry: Node, rewrite: Callable[[Node], bool] = lambda entry: False) -> None:
+    """`rewrite` may change the folded graph, and says whether it did."""
     _drop_impossible_edges(entry)
     nodes = reachable(entry)
     folder = Folder(statement for node in nodes for statement in node.statements)
@@ -39,14 +47,14 @@ def reduce_graph(entry: Node) -> None:
         for statement in statements:
             folder.push(node.statements, statement)
 
-    pending = nodes[::-1]
-    while pending:
-        node = pending.pop()
-        changed = False
-        while (node is entry or node.sources) and any(rule(node, folder) for rule in _RULES):
-            changed = True
-        if changed and len(node.sources) == 1:
-            pending.append(node.sources[0])
+    _apply_rules(nodes, folder)
+    if rewrite(entry):
+        nodes = reachable(entry)
+        folder = Folder(statement for node in nodes for statement in node.statements)
+        _return_early(nodes, folder)
+        for node in reversed(nodes := reachable(entry)):
+            node.statements = folder.drop_unused(node.statements)
+        _apply_rules(nodes, folder)
 
     nodes = reachable(entry)
     for node in nodes:
@@ -54,17 +62,51 @@ def reduce_graph(entry: Node) -> None:
     for node in sorted(nodes, key=lambda node: -node.index):
         _copy_fallthrough(node)
     for node in reversed(nodes):
-        if not node.statements and node is not entry and node.extent < 0 and node.targets != [node]:
+        if (
+            not node.statements
+            and node is not entry
+            and node.extent < 0
+            and node.targets != [node]
+            and not _starts_handler(node)
+        ):
             for source in dict.fromkeys(node.sources):
                 source.redirect(node, node.targets[0])
             node.retarget([])
 
 
+def _apply_rules(nodes: list[Node], folder: Folder) -> None:
+    pending = nodes[::-1]
+    while pending:
+        node = pending.pop()
+        changed = False
+        while (node is nodes[0] or node.sources) and any(rule(node, folder) for rule in _RULES):
+            changed = True
+        if changed and len(node.sources) == 1:
+            pending.append(node.sources[0])
+
+
 def is_copyable(statements: list[Statement]) -> bool:
     """A call may hold a barrier or a wavefront operation, at which the lanes must be together."""
     parts = (part for statement in statements for value in statement.values for part in value.walk())
-    simple = all(isinstance(statement, Assign | Return) for statement in statements)
-    return simple and len(statements) <= _LONGEST_COPY and not any(isinstance(part, Call) for part in parts)
+    simple = all(isinstance(statement, Assign | Evaluate | Return) for statement in statements)
+    return (
+        simple
+        and len(statements) <= _LONGEST_COPY
+        and not any(isinstance(part, Call | Launch) and not _may_repeat(part) for part in parts)
+    )
+
+
+def _may_repeat(call: Expression) -> bool:
+    """A host function has no lanes; but a copy could stand in the wrong `try`."""
+    callee = call.operands[0]
+    is_host = isinstance(callee, Symbol) and getattr(callee.definition, "decorator", "") == "host"
+    return (
+        isinstance(call, Call) and (is_host or not call.behaviour & (PINNED | WRITES)) and not call.unwinding
+    )
+
+
+def _starts_handler(node: Node) -> bool:
+    return any(source.label == "handlers" for source in node.sources)
 
 
 def _drop_impossible_edges(entry: Node) -> None:
@@ -150,6 +192,8 @@ def _short_circuit(node: Node, folder: Folder) -> bool:
             continue
         if not isinstance(second.branch, If) or other not in second.targets or second.index > node.limit:
             continue
+        if len(unwindings(_test_of(node, 0), _test_of(second, 0))) > 1:
+            continue
         if max(_test_of(node, 0).depth, _test_of(second, 0).depth) > _DEEPEST_TEST:
             continue
         if second.targets[1] is other:
@@ -176,15 +220,20 @@ def _choose_value(node: Node, folder: Folder) -> bool:
         return False
     if second.value.depth > _DEEPEST_TEST or not (first.variable.temporary or yes.label.startswith("cond.")):
         return False
+    if len(unwindings(_test_of(node, 0), first.value, second.value)) > 1 or is_pinned(first.variable.type):
+        return False
     branch = node.statements.pop()
-    folder.writes[first.variable] -= 1
     side = int(no.index < yes.index)
     test = build.negate(branch.values[0]) if side else branch.values[0]
     values = (second.value, first.value) if side else (first.value, second.value)
     node.retarget(yes.targets)
     yes.retarget([])
     no.retarget([])
-    folder.push(node.statements, Assign(branch.location, [first.target, build.conditional(test, *values)]))
+    chosen = Assign(branch.location, [first.target, build.conditional(test, *values)])
+    for old in (branch, first, second):
+        folder.count(old, -1)
+    folder.count(chosen, 1)
+    folder.push(node.statements, chosen)
     return True
 
 

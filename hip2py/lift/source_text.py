@@ -5,7 +5,7 @@ import operator
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,6 +52,7 @@ class LineWords(NamedTuple):
     identifiers: list[str]
     numbers: list[int | float | None]
     sized: list[CType]
+    letters: list[int]
 
 
 class SourceFile:
@@ -61,6 +62,7 @@ class SourceFile:
         except OSError:
             self.text = ""  # `#line` may name any file.
         self.comments: dict[int, Comment] = {}
+        self._letters: dict[int, list[int]] = {}
         self._words: dict[int, LineWords] = {}
         self._line, self._counted = 1, 0
         self.code = _LEXEME.sub(self._blank, self.text)
@@ -79,6 +81,8 @@ class SourceFile:
                 words = "".join(letter if letter.isprintable() else " " for letter in words)
                 if words.strip():
                     self.comments[self._line + offset] = Comment(words, follows_code and not offset)
+        elif re.fullmatch(r"'([ -[\]-~]|\\[ntr'\"\\])'", match[0]):
+            self._letters.setdefault(self._line, []).append(ord(ast.literal_eval(match[0])))
         return " " + "\n" * match[0].count("\n")
 
     def words(self, line: int) -> LineWords:
@@ -88,6 +92,7 @@ class SourceFile:
                 [word for _, word, _ in found if word],
                 [parse_number(number) for _, _, number in found if number],
                 [_SIZED[sized] for sized, _, _ in found if sized in _SIZED],
+                self._letters.get(line, []),
             )
         return self._words[line]
 
@@ -136,10 +141,17 @@ def parse_number(token: str) -> int | float | None:
 class Sources:
     """A name is only ever a guess at where a number came from; it is used only if the values agree."""
 
-    def __init__(self, main: Path, options: CompileOptions) -> None:
-        self._main = main
+    def __init__(self, mains: Sequence[Path], options: CompileOptions) -> None:
+        self._mains = mains
+        self._made: dict[object, Constant] = {}
         self._options = options
         self._files: dict[str, SourceFile] = {}
+
+    def seen_from(self, main: Path, options: CompileOptions) -> "Sources":
+        """The same files and constants, as far as one source includes them."""
+        part = Sources([main], options)
+        part._files, part._made = self._files, self._made
+        return part
 
     def file(self, path: str) -> SourceFile:
         if path not in self._files:
@@ -149,7 +161,7 @@ class Sources:
     @cached_property
     def own_files(self) -> list[str]:
         """The main source and the user's headers that it includes, directly or not."""
-        paths = [os.path.abspath(self._main)]
+        paths = [os.path.abspath(main) for main in self._mains]
         for path in paths:
             for included in _INCLUDE.findall(self.file(path).text):
                 folders = (Path(path).parent, *map(Path, self._options.include_dirs))
@@ -179,7 +191,8 @@ class Sources:
                 if value is None:
                     unknown.append((name, text, location))
                 elif all(other.value != value for other in found[name]):
-                    found[name].append(Constant(names.identifier(name), location, value))
+                    made = Constant(names.identifier(name), location, value)
+                    found[name].append(self._made.setdefault((name, location, value), made))
             waiting = unknown
         return dict(found)
 

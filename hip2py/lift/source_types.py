@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 from hip2py.frontend.ir import model as ir
 from hip2py.frontend.ir.debug import DebugInfo, Node
+from hip2py.lang.host import f80
 from hip2py.lang.types import (
     INTEGERS,
     ArrayType,
@@ -31,12 +33,10 @@ from hip2py.lift.definitions import Enumeration, Field, Layout, Record
 from hip2py.lift.expressions import VOID_POINTER
 from hip2py.lift.syntax import Untranslatable
 
-FLOATS = {"half": f16, "bfloat": bf16, "float": f32, "double": f64}
+FLOATS = {"half": f16, "bfloat": bf16, "float": f32, "double": f64, "x86_fp80": f80}
 RECORD_TAGS = ("structure_type", "class_type", "union_type")
 _REFERENCE_TAGS = ("reference_type", "rvalue_reference_type")
 _ALIAS_TAGS = ("typedef", "const_type", "restrict_type", "atomic_type", "template_alias", "volatile_type")
-# Names that the body of a class needs for itself.
-_CLASS_WORDS = ("at", "bits", "device", "host")
 
 
 def integer_type(bits: int, signed: bool) -> IntType:
@@ -58,11 +58,19 @@ def is_reference(node: Node | None) -> bool:
 
 
 class SourceTypes:
-    def __init__(self, debug: DebugInfo, is_library: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        debug: DebugInfo,
+        is_library: Callable[[str], bool],
+        common: dict[object, CType],
+        distinction: Callable[[str], object],
+    ) -> None:
+        """The units of a program keep their records and enums in `common`, so that each is defined once."""
         self._debug = debug
-        self._is_library = is_library
+        self.is_library = is_library
         self._described: dict[int, CType] = {}
-        self._records: dict[str, Record] = {}
+        self._common = common
+        self._distinction = distinction
         self._for_struct: dict[ir.Struct, CType] = {}
 
     def described(self, node: Node | None) -> CType:
@@ -94,7 +102,7 @@ class SourceTypes:
                 lengths = [node.integer("size") // 8 // element.size]
             return array_of(element, *lengths)
         if tag == "enumeration_type":
-            return self._enumeration(node)
+            return self._once(self._key(node), lambda: self._enumeration(node))
         if tag in RECORD_TAGS:
             return self._record(node)
         raise Untranslatable(f"a type described as {tag or node.kind}")
@@ -107,6 +115,8 @@ class SourceTypes:
             return boolean
         if encoding == "float" and bits <= 64:
             return bf16 if node.name == "__bf16" else {16: f16, 32: f32, 64: f64}[bits]
+        if node.name == "long double":
+            return f80
         if encoding == "complex_float" and bits in (64, 128):
             return array_of(f32 if bits == 64 else f64, 2)
         if "float" in encoding or bits > 128:
@@ -129,9 +139,65 @@ class SourceTypes:
         name = names.identifier(base, anonymous)
         scope = next((names.split_template(s.name)[0] for s in node.scopes() if s.name), "")
         specific = names.joined(name, names.suffix(arguments))
-        if arguments and self._is_library(node.file):
+        if arguments and self.is_library(node.file):
             name = specific
         return [name, specific, names.joined(scope, specific)]
+
+    def _key(self, node: Node) -> object:
+        identifier = node.text("identifier")
+        scopes = tuple((scope.name, scope.text("linkageName")) for scope in node.scopes() if not identifier)
+        place = None if identifier and self.is_library(node.file) else node.location
+        return (
+            identifier or node.name,
+            scopes,
+            place,
+            node.integer("size"),
+            self._distinction(identifier or node.name),
+        )
+
+    def _once(self, key: object, make: Callable[[], CType]) -> CType:
+        if key not in self._common:
+            self._common[key] = make()
+        return self._common[key]
+
+    @cached_property
+    def enumerations(self) -> list[Node]:
+        return self._debug.containing("DW_TAG_enumeration_type")
+
+    @cached_property
+    def _enumerators(self) -> dict[str, Node]:
+        return {item.name: node for node in self.enumerations for item in node.nodes("elements") if item}
+
+    def enumeration_with(self, member: str) -> Enumeration | None:
+        found = self.described(self._enumerators.get(member))
+        return found if isinstance(found, Enumeration) else None
+
+    def enumeration_named(self, name: str) -> CType | None:
+        return next((self.described(node) for node in self.enumerations if node.name == name), None)
+
+    def record_named(self, qualified: str, arguments: str = "") -> CType | None:
+        """The class that a demangled name spells. One of the standard library may be known by name alone."""
+        word = qualified.rpartition("::")[2]
+        nodes = [node for node in self._debug.records_named(word) if not node.has_flag("FwdDecl")]
+        wanted = (arguments or "<char").replace(" ", "")
+        nodes = [node for node in nodes if node.name.replace(" ", "").startswith(word + wanted)] or (
+            nodes if len(nodes) == 1 and not arguments else []
+        )
+        if nodes:
+            return self._record(nodes[0])
+        return self._opaque(word, 0) if qualified.startswith("std::") and wanted.startswith("<char") else None
+
+    def _opaque(self, word: str, size: int) -> CType:
+        record = self._once(
+            word,
+            lambda: Record(
+                [names.identifier(word.removeprefix("basic_"))], None, True, size, lambda: Layout(None, [])
+            ),
+        )
+        assert isinstance(record, Record)
+        record.is_trivial = record.is_plain = False
+        record.grow_to(size)
+        return record
 
     def _enumeration(self, node: Node) -> CType:
         base = self.described(node.node("baseType"))
@@ -140,32 +206,35 @@ class SourceTypes:
         if base is boolean:
             return base
         choices = self._definition_names(node, "Constants")
-        enumeration = Enumeration(choices, node.location, self._is_library(node.file), base)
+        enumeration = Enumeration(choices, node.location, self.is_library(node.file), base)
         for item in filter(None, node.nodes("elements")):
             member = names.unique(names.identifier(item.name), enumeration.members)
             enumeration.members[member] = base.convert(item.integer("value"))
+        enumeration.is_scoped = node.has_flag("EnumClass")
         return enumeration
 
     def _record(self, node: Node) -> Record:
-        key = node.text("identifier") or str(node.number)
-        if key not in self._records:
+        key = self._key(node)
+        if key not in self._common:
             is_closure = not node.name and node.tag == "class_type"
             choices = self._definition_names(node, "Lambda" if is_closure else "Anonymous")
             size = node.integer("size") // 8
             record = Record(
-                choices, node.location, self._is_library(node.file), size, lambda: self._layout(node)
+                choices, node.location, self.is_library(node.file), size, lambda: self._layout(node)
             )
             record.declared_align = node.integer("align") // 8
             record.is_union = node.tag == "union_type"
             record.is_trivial = not node.has_flag("TypePassByReference")
             record.is_plain = record.is_trivial and not node.has_flag("FwdDecl")
-            record.is_anonymous = not node.name or node.name.startswith("HIP_vector_type<")
+            record.is_anonymous = not node.name or ("<" in node.name and record.is_library)
             if not node.name and (scope := next((s.name for s in node.scopes() if s.name), "")):
                 record.names.append(
                     names.joined(names.function_word(names.split_template(scope)[0], 0), choices[0])
                 )
-            self._records[key] = record
-        return self._records[key]
+            self._common[key] = record
+        found = self._common[key]
+        assert isinstance(found, Record)
+        return found
 
     def _layout(self, node: Node) -> Layout:
         parents = [
@@ -184,7 +253,7 @@ class SourceTypes:
         fields += self._members(node, 0)
         taken = {field.name for field in base.fields} if base else set()
         for field in fields:
-            field.name = names.unique(field.name + "_" * (field.name in _CLASS_WORDS), taken)
+            field.name = names.unique(field.name + "_" * (field.name in names.CLASS_WORDS), taken)
             taken.add(field.name)
         return Layout(base, fields)
 
@@ -251,13 +320,17 @@ class SourceTypes:
         if len(type.fields) == 1 and not type.name:
             return self.for_ir(type.fields[0])
 
+        if re.fullmatch(r"class\.std::(basic_[io]+stream|basic_ios|ios_base)", type.name):
+            return self._opaque(_struct_word(type), type.size)
+
         def layout() -> Layout:
             parts = enumerate(ir.parts_of(type))
             return Layout(
                 None, [Field(f"f{n}", self._storage(part), offset * 8) for n, (offset, part) in parts]
             )
 
-        return Record([names.identifier(_struct_word(type), "Parts")], None, True, type.size, layout)
+        choices = [names.identifier(_struct_word(type), "Parts")]
+        return self._once(type, lambda: Record(choices, None, True, type.size, layout))
 
     def _storage(self, type: ir.Type) -> CType:
         try:
@@ -296,7 +369,11 @@ def _can_be_volatile(ctype: CType) -> bool:
 
 def _offer_name(ctype: CType, typedef: Node) -> None:
     """`typedef struct {...} Name` names the struct."""
-    if isinstance(ctype, Record) and ctype.is_anonymous and not typedef.scopes():
+    if (
+        isinstance(ctype, Record)
+        and ctype.is_anonymous
+        and all(scope.kind == "DINamespace" for scope in typedef.scopes())
+    ):
         ctype.is_anonymous = False
         ctype.names = [names.identifier(typedef.name)]
     elif isinstance(ctype, Enumeration) and ctype.names[0] == "Constants":

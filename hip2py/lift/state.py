@@ -52,10 +52,12 @@ def zero_value(type: ir.Type) -> Value:
 
 
 class State:
-    def __init__(self, unit: Unit, blocks: list[ir.Block], is_library: bool) -> None:
+    def __init__(self, unit: Unit, blocks: list[ir.Block], is_library: bool, is_optimised: bool) -> None:
         self.unit = unit
         self.types = unit.types
-        self.is_library = is_library  # LLVM has optimised it, so it has none of clang's patterns or names.
+        self.is_library = is_library
+        self.is_optimised = is_optimised  # Then it has none of clang's patterns or names.
+        self.unwinding: object = None  # where exceptions from the current call go
         self.values: dict[str, Value] = {}
         self.statements: list[Statement] = []
         self.location: Location | None = None
@@ -123,7 +125,11 @@ class State:
         type = alloca.subject if count == 1 else ir.Array(count, alloca.subject)
         hint = self.hints.get(alloca.name)
         ctype = hint if hint and places.size_of(hint) == type.size else self.types.for_ir(type)
-        name = "result" if alloca.name == "retval" else re.sub(r"^(ref|agg)\.|[0-9]+$", "", alloca.name)
+        name = (
+            "result"
+            if alloca.name == "retval"
+            else re.sub(r"^(ref|agg)\.|\.ensured.*|(\.i[0-9]*)+$|[0-9]+$", "", alloca.name)
+        )
         return Address(build.name(Variable(names.identifier(name, "tmp"), ctype, align=alloca.align)))
 
     def _with_source_name(self, number: Expression) -> Expression:
@@ -139,7 +145,11 @@ class State:
             fits = not isinstance(ctype, IntType) or ctype.lowest <= value <= ctype.highest * 2 + 1
             return fits and ctype.convert(value) == number.value
 
-        if ctype.size < 2 or number.value in (1, -1) or any(map(agrees, words.numbers)):
+        if number.value in (1, -1) or any(map(agrees, words.numbers)):
+            return number
+        if any(map(agrees, words.letters)):
+            return Literal(ctype, (), number.value, is_letter=True)
+        if ctype.size < 2:
             return number
         for word in words.identifiers:
             variable, value = self.constants.get(word, (None, None))
@@ -149,6 +159,9 @@ class State:
             for constant in self.unit.sources.constants.get(word, []):
                 if agrees(constant.value):
                     return Literal(ctype, (), number.value, constant)
+            if (enumeration := self.types.enumeration_with(word)) and agrees(enumeration.members.get(word)):
+                if enumeration.bits == ctype.bits:
+                    return build.convert(enumeration, number)
         sized = next((sized for sized in words.sized if ctype.size == 8 and agrees(sized.size)), None)
         return Literal(ctype, (), number.value, sized)
 

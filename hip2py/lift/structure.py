@@ -8,6 +8,7 @@ none of those fits, it sets `skip_to` to its label's number, and the code on the
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from hip2py.lang.types import i32
@@ -21,12 +22,14 @@ from hip2py.lift.syntax import (
     Expression,
     If,
     Match,
+    Raise,
     Return,
     Statement,
     Try,
     Variable,
     While,
     falls_through,
+    walk,
 )
 
 _DEEPEST = 160  # Python allows 100 levels of indentation.
@@ -56,12 +59,12 @@ class _Loop:
 
 
 @dataclass(eq=False, kw_only=True)
-class _Jump(Statement):
+class Jump(Statement):
     node: Node
 
 
 @dataclass(eq=False, kw_only=True)
-class _Label(Statement):
+class Label(Statement):
     node: Node
     ends_loop: bool = False  # It stands for the next trip of the loop that `node` heads.
 
@@ -71,13 +74,19 @@ class _LoopBody(Statement):
     loop: _Loop
 
 
-def structure(entry: Node) -> list[Statement]:
+def structure(
+    entry: Node, wrap: Callable[[list[Statement], dict[Node, Node]], None] | None = None
+) -> list[Statement]:
+    """`wrap` may nest the statements while they still have labels; it also gets each node's dominator."""
     dominators = Dominators(entry)
     if not dominators.is_reducible():
         make_reducible(entry)
         dominators = Dominators(entry)
     layout = _Layout(dominators)
-    return _Jumps(layout).resolve_function(layout.sequence(entry, 0))
+    statements = layout.sequence(entry, 0)
+    if wrap:
+        wrap(statements, dominators.parent)
+    return _Jumps(layout).resolve_function(statements)
 
 
 def _is_return(node: Node) -> bool:
@@ -95,7 +104,6 @@ class _Layout:
         self.inner: dict[Node, _Loop] = {}  # the innermost loop around a node, or the one that it heads
         self.outer: dict[Node, _Loop] = {}  # the loop in which the node's label stands
         self._children: dict[Node, list[Node]] = defaultdict(list)
-        self.numbers: dict[tuple[Node, bool], int] = {}
         for node in dominators.order:
             self._place(node)
 
@@ -115,22 +123,18 @@ class _Layout:
                 left = left.parent
             (self._children[parent] if left is loop else left.followers).append(node)
 
-    def _label(self, node: Node, ends_loop: bool = False) -> _Label:
-        self.numbers[node, ends_loop] = len(self.numbers) + 1
-        return _Label(None, node=node, ends_loop=ends_loop)
-
     def sequence(self, first: Node, depth: int, is_loop_body: bool = False) -> list[Statement]:
         statements: list[Statement] = []
         pending = [first]
         while pending:
             node = pending.pop()
             if node is not first:
-                statements.append(self._label(node))
+                statements.append(Label(None, node=node))
             loop = self.inner[node]
             if loop.header is node and not (is_loop_body and node is first):
                 body = self.sequence(node, depth + _NESTED, is_loop_body=True)
                 statements.append(
-                    _LoopBody(None, [], [[*body, self._label(node, ends_loop=True)]], loop=loop)
+                    _LoopBody(None, [], [[*body, Label(None, node=node, ends_loop=True)]], loop=loop)
                 )
                 pending += reversed(loop.followers)
                 continue
@@ -143,7 +147,11 @@ class _Layout:
         """The targets that go inside the node's branch."""
         if not node.branch or depth > _DEEPEST:
             return set()
-        arms = {child for child in self._children[node] if self._dominators.forward[child] == [node]}
+        arms = {
+            child
+            for child in self._children[node]
+            if self._dominators.forward[child] == [node] and child in node.targets
+        }
         first, last = node.targets[0], node.targets[-1]
         if isinstance(node.branch, If) and last in arms and not last.label.startswith("if.else"):
             if self._always_leaves(first, first in arms, self.inner[node]):
@@ -159,7 +167,7 @@ class _Layout:
             )
 
         region = set(reverse_postorder([arm], below)) if is_inside else set()
-        exits = {target for node in region for target in node.targets} - region if is_inside else {arm}
+        exits = {target for node in region for target in node.successors} - region if is_inside else {arm}
         return all(
             _is_return(t) or t is loop.header or _is_step(t, loop) or t in loop.followers[:1] for t in exits
         )
@@ -167,14 +175,14 @@ class _Layout:
     def _block(self, node: Node, arms: set[Node], depth: int) -> list[Statement]:
         branch = node.branch
         if branch is None:
-            return [*node.statements, *(_Jump(None, node=target) for target in node.targets)]
+            return [*node.statements, *(Jump(None, node=target) for target in node.targets)]
         for side, target in enumerate(node.targets):
             is_else = (
                 isinstance(branch, If) and side and len(target.statements) == 1 and len(target.targets) == 2
             )
             deeper = depth + (_ELSE if is_else else _NESTED * (2 if isinstance(branch, Match) else 1))
             branch.bodies.append(
-                self.sequence(target, deeper) if target in arms else [_Jump(None, node=target)]
+                self.sequence(target, deeper) if target in arms else [Jump(None, node=target)]
             )
         return node.statements
 
@@ -188,11 +196,13 @@ class _Jumps:
         self._open_headers: set[Node] = set()
 
     def resolve_function(self, statements: list[Statement]) -> list[Statement]:
+        labels = (statement for statement in walk(statements) if isinstance(statement, Label))
+        self._numbers = {(label.node, label.ends_loop): number for number, label in enumerate(labels, 1)}
         body, _ = self._resolve(statements, frozenset(), self._layout.top)
         return [self._set_skip(0), *body] if self._skips else body
 
     def _number(self, node: Node) -> int:
-        return self._layout.numbers[node, node in self._open_headers]
+        return self._numbers[node, node in self._open_headers]
 
     def _set_skip(self, number: int) -> Statement:
         return Assign(None, [self._skip_to, build.literal(number)])
@@ -212,7 +222,7 @@ class _Jumps:
         skipped: set[Node] = set()
         run, is_live = result, True
         for position, statement in enumerate(statements):
-            if isinstance(statement, _Label):
+            if isinstance(statement, Label):
                 skipped.discard(statement.node)
                 is_live, run = statement.node in self._reached and not statement.ends_loop, result
                 if skipped and is_live:
@@ -221,8 +231,10 @@ class _Jumps:
             if not is_live:
                 continue
             following = statements[position + 1] if position + 1 < len(statements) else None
-            next_labels = frozenset([following.node]) if isinstance(following, _Label) else falls_to
-            if isinstance(statement, _Jump):
+            next_labels = (
+                frozenset([following.node] if isinstance(following, Label) else ()) if following else falls_to
+            )
+            if isinstance(statement, Jump):
                 run += self._jump(statement.node, next_labels, loop, skipped)
             elif isinstance(statement, _LoopBody):
                 run += self._loop(statement, next_labels, loop, skipped)
@@ -231,6 +243,8 @@ class _Jumps:
                     statement.bodies[side], inner = self._resolve(body, next_labels, loop)
                     skipped |= inner
                 run += _tidied(statement)
+                if skipped and following and not isinstance(following, Label):  # after a `try`
+                    result.append(If(None, [self._skipping("<", skipped)], [run := [], []]))
             else:
                 run.append(statement)
         return result, skipped
@@ -279,6 +293,8 @@ class _Jumps:
 
 
 def _tidied(branch: Statement) -> list[Statement]:
+    if isinstance(branch, Try) and not branch.catches and [*map(type, branch.bodies[1])] == [Raise]:
+        return branch.bodies[0]
     if isinstance(branch, Match):
         kept = [n for n, body in enumerate(branch.bodies) if body or (branch.bodies[-1] and branch.cases[n])]
         branch.cases, branch.bodies = [branch.cases[n] for n in kept], [branch.bodies[n] for n in kept]

@@ -77,6 +77,7 @@ class Expression:
 @dataclass(frozen=True)
 class Literal(Expression):
     value: int | float
+    is_letter: bool = field(default=False, kw_only=True)  # The source wrote it between quotes.
     constant: Constant | CType | None = None  # the source's name for the value, or the type of this size
 
 
@@ -99,12 +100,13 @@ class Name(Expression):
 
 @dataclass(frozen=True)
 class Symbol(Expression):
-    """A module-level name. An array is a place; any other variable is a pointer to its value."""
+    """A module-level name."""
 
     definition: Definition
+    is_place: bool = False
 
     def own_effects(self) -> int:
-        return READS if isinstance(self.type, ArrayType) else 0
+        return READS if self.is_place else 0
 
 
 @dataclass(frozen=True)
@@ -186,9 +188,23 @@ class Call(Expression):
 
     behaviour: int
     typed_arguments: int  # how many leading arguments the callee converts; the others show their types
+    unwinding: object = None  # the scope to which its exceptions go
 
     def own_effects(self) -> int:
         return self.behaviour
+
+
+@dataclass(frozen=True)
+class New(Call):
+    """A constructor's call as a value. operands: the constructor, then its arguments after `self`."""
+
+
+@dataclass(frozen=True)
+class Launch(Expression):
+    """operands: the kernel, the grid, the block, the shared bytes and the stream, then the arguments."""
+
+    def own_effects(self) -> int:
+        return ANYTHING
 
 
 @dataclass(frozen=True)
@@ -201,9 +217,7 @@ class Construct(Expression):
 def is_place(expression: Expression) -> bool:
     if isinstance(expression, Member):
         return is_place(expression.operands[0])
-    return isinstance(expression, Name | Element) or (
-        isinstance(expression, Symbol) and isinstance(expression.type, ArrayType)
-    )
+    return isinstance(expression, Name | Element) or (isinstance(expression, Symbol) and expression.is_place)
 
 
 def is_inside_operand(place: Expression) -> bool:
@@ -307,12 +321,17 @@ class Match(Statement):
     cases: list[list[Expression]] = field(default_factory=list)
 
 
+@dataclass(eq=False)
 class Try(Statement):
-    """bodies: what is tried, and what handles a C++ exception."""
+    """bodies: what is tried, then the code of each catch clause, or else of one cleanup."""
+
+    catches: list[Expression | None] = field(default_factory=list)  # a type_info, or None for any
+    is_final: bool = False  # The cleanup also runs when nothing is thrown.
 
 
+@dataclass(eq=False)
 class Raise(Statement):
-    pass
+    scope: object = None  # where the exception goes next
 
 
 def walk(body: list[Statement]) -> Iterator[Statement]:

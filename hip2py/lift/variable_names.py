@@ -4,12 +4,19 @@ from collections import defaultdict
 from collections.abc import Container
 
 from hip2py.lift import names
+from hip2py.lift.abi import is_pinned
 from hip2py.lift.definitions import Body
 from hip2py.lift.syntax import Declare, ForRange, Name, Variable, reads_of, walk
 
 
 def _may_share(first: Variable, second: Variable) -> bool:
-    if not first.scopes or not second.scopes or first.type is not second.type or first.align != second.align:
+    if (
+        is_pinned(first.type)
+        or not first.scopes
+        or not second.scopes
+        or first.type is not second.type
+        or first.align != second.align
+    ):
         return False
     return first.scopes[0] not in second.scopes and second.scopes[0] not in first.scopes
 

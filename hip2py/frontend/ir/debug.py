@@ -13,6 +13,7 @@ from hip2py.frontend.ir.tokens import IRError, unescape
 _NODE = re.compile(r"![0-9]+ = (?:distinct )?!(\w*)[({]")
 _FIELD = re.compile(r'(\w+): ("[^"]*"|[^,()]*)')
 _ITEM = re.compile(r"![0-9]+|null")
+_SYMBOL = re.compile(r'linkageName: "(\w+)"')
 _COMPOSITE = re.compile(r'DICompositeType\(tag: DW_TAG_(?:struct|class|union)\w+, name: "(\w+)')
 
 
@@ -98,9 +99,21 @@ class DebugInfo:
         """The structs, classes and unions with this name, whatever their scope and template arguments."""
         return [self.node(number) for number in self._records.get(name, [])]
 
-    def all_of_kind(self, kind: str) -> list[Node]:
-        marker = f"!{kind}("
+    def all_records(self) -> list[Node]:
+        return [self.node(number) for numbers in self._records.values() for number in numbers]
+
+    def containing(self, marker: str) -> list[Node]:
         return [self.node(int(number)) for number, line in self._lines.items() if marker in line]
+
+    def subprogram_named(self, symbol: str) -> Node | None:
+        return self.node(self._subprograms[symbol]) if symbol in self._subprograms else None
+
+    @cached_property
+    def _subprograms(self) -> dict[str, int]:
+        found = (
+            (number, _SYMBOL.search(line)) for number, line in self._lines.items() if "DISubprogram" in line
+        )
+        return {match[1]: int(number) for number, match in found if match}
 
     @cached_property
     def _records(self) -> dict[str, list[int]]:

@@ -200,7 +200,9 @@ def _call(tokens: Tokens, instruction: ir.Instruction) -> None:
         instruction.type, given if fixed is None else fixed, fixed is not None
     )
     while tokens.next:
-        if tokens.take() == "label":
+        if tokens.next.startswith("#"):
+            instruction.flags |= {tokens.take()}
+        elif tokens.take() == "label":
             instruction.labels += (tokens.name("%"),)
 
 

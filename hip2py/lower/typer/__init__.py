@@ -17,6 +17,8 @@ Resolver = Callable[[str], object]
 class Typer:
     """Types each function once for each binding of its TypeVars."""
 
+    function_typer = FunctionTyper
+
     def __init__(self, resolve: Resolver = lambda symbol: None) -> None:
         self.resolve = resolve
         self._procedures: dict[object, ir.Procedure] = {}
@@ -37,7 +39,7 @@ class Typer:
             result = generics.substitute(signature.result, bindings)
             procedure = ir.Procedure(function.name, *machine_signature(parameters, result), location=None)
             self._procedures[key] = procedure
-            self._pending.append(FunctionTyper(function, bindings, procedure, self._callee))
+            self._pending.append(self.function_typer(function, bindings, procedure, self._callee))
         return self._procedures[key]
 
     def _callee(self, function: Function, bindings: generics.Bindings) -> ir.Procedure | ir.Extern:

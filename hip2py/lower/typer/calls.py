@@ -1,11 +1,11 @@
 """Calls: of functions and built-ins, of types, and of the methods that overload operators."""
 
 import builtins
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from hip2py.errors import Hip2pyError
-from hip2py.lang import primitives, variables
+from hip2py.lang import cxx, primitives, variables
 from hip2py.lang.functions import Function
 from hip2py.lang.records import RecordType
 from hip2py.lang.types import (
@@ -17,8 +17,10 @@ from hip2py.lang.types import (
     NumberType,
     PointerType,
     array_of,
+    as_ctype,
     boolean,
     find_ctype,
+    i8,
     pointer_to,
     sizeof,
     u8,
@@ -29,7 +31,7 @@ from hip2py.lower.builder import Builder
 from hip2py.lower.copies import is_aggregate, machine_type
 from hip2py.lower.ir import Op, ptr
 from hip2py.lower.typer import generics
-from hip2py.lower.typer.operators import Operators
+from hip2py.lower.typer.operators import Operator, Operators
 from hip2py.lower.typer.primitives import lower_primitive, promoted_for_varargs
 from hip2py.lower.typer.values import (
     Items,
@@ -44,13 +46,22 @@ from hip2py.lower.typer.values import (
 )
 
 Keywords = dict[str, Typed]
+_ON_ONE_OBJECT = ("__init__", "__call__", "__getitem__")
+
+
+def _candidate(function: Function) -> cxx.Candidate:
+    operands = list(function.signature.parameters.values())
+    if function.owner:
+        operands[0] = as_ctype(function.owner)
+    return cxx.Candidate(operands, function.kind == "host")
 
 
 class Calls(Operators):
     """The parts of the typer that need typed operands but no syntax."""
 
-    def __init__(self, build: Builder, float_mode: str, bindings: generics.Bindings) -> None:
+    def __init__(self, build: Builder, float_mode: str, bindings: generics.Bindings, on_host: bool) -> None:
         super().__init__(build, float_mode)
+        self.on_host = on_host
         self.bindings = bindings
 
     def from_python(self, value: object) -> Typed:
@@ -89,9 +100,59 @@ class Calls(Operators):
         )
         return Static(function, receiver if takes_self else None)
 
+    def record_of(self, typed: Typed) -> RecordType | None:
+        ctype = type_of(typed) if isinstance(typed, Place) else None
+        return ctype if isinstance(ctype, RecordType) else None
+
+    def candidates(self, special: str, records: Sequence[RecordType | None]) -> list[Function]:
+        """The first record's own special method, and the overloads of it that are registered with any."""
+        own = getattr(records[0].cls, special, None) if records[0] else None
+        found = [own] if isinstance(own, Function) else []
+        for record in records:
+            while record:
+                found += [function for function in record.overloads if function.overloads == special]
+                record = record.base
+        if special == "__init__" and records[0]:  # A class with constructors of its own inherits none.
+            found = [function for function in found if function.owner is records[0].cls] or found
+        return list(dict.fromkeys(found))
+
+    def overloaded(
+        self, special: str, operands: list[Typed], keywords: Keywords | None = None
+    ) -> Typed | None:
+        """The result of an operator or constructor, if a struct among its operands defines one."""
+        records = [self.record_of(operand) for operand in operands[: 1 if special in _ON_ONE_OBJECT else 2]]
+        functions = self.candidates(special, records) if any(records) else []
+        if len(functions) > 1:
+            described = {function: _candidate(function) for function in functions}
+            types = [type_of(operand) for operand in operands]
+            functions = cxx.best_overloads(described, types, self.on_host)
+            if len(functions) != 1:
+                problem = "several overloads" if functions else "no overload"
+                raise Hip2pyError(f"{problem} of {special} for {', '.join(map(str, types))}")
+        if not functions:
+            return None
+        is_method = functions[0].owner is not None
+        return self.call(
+            Static(functions[0], operands[0] if is_method else None), operands[is_method:], keywords or {}
+        )
+
+    def apply(self, how: Operator, left: Typed, right: Typed) -> Typed:
+        result = self.overloaded(f"__{how.method}__", [left, right])
+        return result or self.overloaded(f"__r{how.method}__", [right, left]) or self.binary(how, left, right)
+
+    def element(self, owner: Typed, index: Typed) -> Place:
+        pointer, position = self.scalar(owner), self.scalar(index)
+        if not isinstance(pointer.type, PointerType) or pointer.type.target is void:
+            raise Hip2pyError(f"cannot index {pointer.type}")
+        if not isinstance(position.type, IntType):
+            raise Hip2pyError(f"an index must be an integer, not {position.type}")
+        return Place(
+            self.build.offset(pointer.op, position.op, pointer.type.target.size), pointer.type.target
+        )
+
     def call(self, callee: Typed, arguments: list[Typed], keywords: Keywords) -> Typed:
-        if overload := self.method(callee, "__call__"):
-            callee = overload
+        if result := self.overloaded("__call__", [callee, *arguments], keywords):
+            return result
         if not isinstance(callee, Static):
             return self._call_pointer(self.scalar(callee), arguments)
         target = callee.object
@@ -109,6 +170,8 @@ class Calls(Operators):
         if not isinstance(target, Function):
             name = getattr(target, "__name__", target)
             raise Hip2pyError(f"a kernel cannot call {name}: it is neither a built-in nor marked @device")
+        if target.kind == "host" and not self.on_host:
+            raise Hip2pyError(f"{target.name} is a host function, so device code cannot call it")
         if target.kind == "kernel":
             raise Hip2pyError(f"the kernel {target.name} can be launched only from the host")
         if isinstance(callee.receiver, Place):
@@ -176,8 +239,8 @@ class Calls(Operators):
                 raise Hip2pyError(f"{ctype}(...) converts one value")
             return Value(self.coerce(arguments[0] if arguments else Literal(0), ctype, explicit=True), ctype)
         place = Place(self.build.temporary(ctype), ctype, fresh=True)
-        if constructor := self.method(place, "__init__"):
-            self.call(constructor, arguments, keywords)
+        if self.overloaded("__init__", [place, *arguments], keywords):
+            pass
         elif isinstance(ctype, RecordType) and len(arguments) <= len(ctype.fields):
             self.set_fields(place, dict(zip(ctype.fields, arguments, strict=False)) | keywords)
         elif isinstance(ctype, ArrayType) and len(arguments) <= 1 and not keywords:
@@ -185,6 +248,27 @@ class Calls(Operators):
         else:
             raise Hip2pyError(f"too many values for {ctype}")
         return place
+
+    def _construct_with(self, constructor: Typed, *arguments: Typed) -> Typed:
+        function = constructor.object if isinstance(constructor, Static) else None
+        if not isinstance(function, Function) or function.owner is None:
+            raise Hip2pyError("construct needs a method, as in construct(S.init, 1)")
+        ctype = as_ctype(function.owner)
+        place = Place(self.build.temporary(ctype), ctype, fresh=True)
+        self.call(Static(function, place), list(arguments), {})
+        return place
+
+    def _zeroed(self, target: Typed, /, **fields: Typed) -> Typed:
+        ctype = self.static_type(target)
+        place = Place(self.build.temporary(ctype), ctype, fresh=True)
+        self.set_fields(place, fields)
+        return place
+
+    def _char(self, letter: Typed) -> Typed:
+        text = letter.op.attr if isinstance(letter, Value) else None
+        if not isinstance(text, bytes) or len(text) != 2:
+            raise Hip2pyError('char needs one ASCII letter, as in char("a")')
+        return Value(ir.const(i8, text[0]), i8)
 
     def _addr(self, place: Typed) -> Typed:
         if isinstance(place, Static) and isinstance(place.object, Function):
@@ -273,6 +357,9 @@ _FORMS: dict[int, Callable[..., Typed]] = {
     id(primitives.bitcast): Calls._bitcast,
     id(primitives.local): Calls._local,
     id(primitives.uninitialized): Calls._uninitialized,
+    id(cxx.char): Calls._char,
+    id(cxx.construct): Calls._construct_with,
+    id(cxx.zeroed): Calls._zeroed,
     id(sizeof): Calls._sizeof,
     id(min): Calls._min,
     id(max): Calls._max,

@@ -6,11 +6,10 @@ from types import ModuleType
 from typing import Any
 
 from hip2py.errors import Hip2pyError
-from hip2py.lang import primitives, variables
+from hip2py.lang import cxx, primitives, variables
 from hip2py.lang.functions import Function
 from hip2py.lang.records import Record, RecordType
 from hip2py.lang.types import (
-    IntType,
     PointerType,
     TypedFloat,
     TypedInt,
@@ -52,7 +51,7 @@ def _truth(op: Op) -> Value:
 class Expressions(Calls):
     def __init__(self, function: Function, bindings: generics.Bindings, body: ir.Body) -> None:
         float_mode = _FAST_MATH if function.fast_math else "contract" if function.contract else ""
-        super().__init__(Builder(body), float_mode, bindings)
+        super().__init__(Builder(body), float_mode, bindings, function.kind == "host")
         self.function = function
         self.source = FunctionSource(function)
         # The function's own names: its variables, and what it bound to `shared(...)`.
@@ -101,7 +100,7 @@ class Expressions(Calls):
                 return Items([self.from_python(item) for item in value])
             case Record():
                 fields = {name: self.from_python(item) for name, item in vars(value).items()}
-                return self.call(Static(type(value)), [], fields)
+                return self.call(Static(cxx.zeroed), [Static(type(value))], fields)
         return Static(value)
 
     def _Constant(self, node: ast.Constant) -> Typed:
@@ -139,7 +138,7 @@ class Expressions(Calls):
                 raise Hip2pyError(f"{ast.unparse(node.value)} has no attribute {node.attr}")
             return self.from_python(getattr(holder, node.attr))
         if isinstance(decayed(type_of(owner)), PointerType):
-            owner = self._element(owner, Literal(0))
+            owner = self.element(owner, Literal(0))
         if not isinstance(owner, Place):
             raise Hip2pyError(f"{type_of(owner)} has no field {node.attr}")
         record = type_of(owner)
@@ -148,31 +147,21 @@ class Expressions(Calls):
 
     def _Subscript(self, node: ast.Subscript) -> Typed:
         owner = self.operand(node.value)
-        index = self.operand(node.slice)
+        index = self.expression(node.slice)
         self.build.location = self.source.location(node)
         if isinstance(owner, Static) and isinstance(owner.object, type):
             return Static(owner.object[self.python_value(index)])  # type: ignore[index]
-        if overload := self.method(owner, "__getitem__"):
-            return self.call(overload, [index], {})
+        if item := self.overloaded("__getitem__", [owner, index]):
+            return item
         if isinstance(owner, Items):
             owner = self._table(owner)
         for part in index.items if isinstance(index, Items) else [index]:
-            owner = self._element(owner, part)
+            owner = self.element(owner, part)
         return owner
 
     def _table(self, items: Items) -> Place:
         table = array_of(shared_type(items.items), len(items.items))
         return Place(self.address_as(items, table), table)
-
-    def _element(self, owner: Typed, index: Typed) -> Place:
-        pointer, position = self.scalar(owner), self.scalar(index)
-        if not isinstance(pointer.type, PointerType) or pointer.type.target is void:
-            raise Hip2pyError(f"cannot index {pointer.type}")
-        if not isinstance(position.type, IntType):
-            raise Hip2pyError(f"an index must be an integer, not {position.type}")
-        return Place(
-            self.build.offset(pointer.op, position.op, pointer.type.target.size), pointer.type.target
-        )
 
     def _Call(self, node: ast.Call) -> Typed:
         callee = self.expression(node.func)
@@ -192,8 +181,8 @@ class Expressions(Calls):
         if not isinstance(callee, Static):
             return True
         target = callee.object
-        if isinstance(target, type):
-            target, index = getattr(target, "__init__", None), index + 1
+        if target is cxx.construct or (isinstance(target, type) and issubclass(target, Record)):
+            return target is cxx.construct or bool(self.candidates("__init__", [target.__ctype__]))
         if not isinstance(target, Function) or target.kind == "primitive":
             return target is primitives.addr or target is sizeof
         parameters = list(target.signature.parameters.values())[index + (callee.receiver is not None) :]
@@ -213,23 +202,18 @@ class Expressions(Calls):
         if isinstance(node.op, ast.Not):
             return _truth(self.build.negate(self.test(node.operand)))
         how, operand = UNARY[type(node.op)], self.expression(node.operand)
-        overload = self.method(operand, f"__{how.method}__")
-        return self.call(overload, [], {}) if overload else self.unary(how, operand)
+        return self.overloaded(f"__{how.method}__", [operand]) or self.unary(how, operand)
 
     def _BinOp(self, node: ast.BinOp) -> Typed:
-        return self.apply(self.operator(node.op), self.operand(node.left), self.operand(node.right))
+        left = self.operand(node.left)
+        # An overload may take the right side by reference, as `stream >> x` does.
+        right = self.expression(node.right) if self.record_of(left) else self.operand(node.right)
+        return self.apply(self.operator(node.op), left, right)
 
     def operator(self, node: ast.AST) -> Operator:
         if type(node) not in BINARY:
             raise Hip2pyError(f"a kernel cannot use this operator ({type(node).__name__})")
         return BINARY[type(node)]
-
-    def apply(self, how: Operator, left: Typed, right: Typed) -> Typed:
-        if overload := self.method(left, f"__{how.method}__"):
-            return self.call(overload, [right], {})
-        if overload := self.method(right, f"__r{how.method}__"):
-            return self.call(overload, [left], {})
-        return self.binary(how, left, right)
 
     def _Compare(self, node: ast.Compare) -> Typed:
         return self._chain(self.operand(node.left), node.ops, node.comparators)

@@ -61,6 +61,7 @@ UNARY: dict[type[ast.AST], Operator] = {
     ast.UAdd: Operator("+", "pos", "pos"),
     ast.Invert: Operator("~", "invert", "invert"),
 }
+BINARY_BY_NAME = {operator.name: operator for operator in BINARY.values()}
 _COMPARISONS = {"eq", "ne", "lt", "le", "gt", "ge"}
 _BITWISE = {"and", "or", "xor"}
 

@@ -65,7 +65,7 @@ def lower_primitive(build: Builder, name: str, result: CType, args: list[Op], gi
 
 
 def promoted_for_varargs(ctype: CType) -> CType:
-    return f64 if isinstance(ctype, FloatType) else i32 if ctype.size < 4 else ctype
+    return f64 if isinstance(ctype, FloatType) and ctype.size < 8 else i32 if ctype.size < 4 else ctype
 
 
 def _atomic(build: Builder, operation: str, result: CType, args: list[Op]) -> Op:

@@ -2,6 +2,7 @@
 
 import ast
 import linecache
+import os
 from functools import lru_cache
 
 from hip2py.errors import Hip2pyError, Location
@@ -44,6 +45,12 @@ class FunctionSource:
         namespace = function.python.__globals__
         entry = namespace.get("SOURCE_MAP", {}).get(function.python.__qualname__, ())
         self.is_library = entry is None or namespace.get("__name__", "").startswith("hip2py.")
+        if entry:  # A source's path may be given from the translation's folder.
+            entry = (
+                entry[0],
+                os.path.normpath(os.path.join(os.path.dirname(self.file_name), entry[1])),
+                entry[2],
+            )
         self._mapped = (
             sourcemap.decode(entry, file.lines[tree.lineno - 1 : tree.end_lineno]) if entry else None
         )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from hip2py.errors import Hip2pyError
+from hip2py.lang import cxx, primitives
 from hip2py.lang.functions import Function
 from hip2py.lang.types import CType, IntType, PointerType, boolean, i32, unqualified, void
 from hip2py.lang.variables import Variable
@@ -12,6 +13,7 @@ from hip2py.lower import copies, ir
 from hip2py.lower.copies import is_aggregate, machine_type
 from hip2py.lower.ir import Op, ptr
 from hip2py.lower.typer import generics
+from hip2py.lower.typer.containers import iterate
 from hip2py.lower.typer.expressions import Expressions
 from hip2py.lower.typer.values import (
     Items,
@@ -25,6 +27,7 @@ from hip2py.lower.typer.values import (
     type_of,
 )
 
+_CALLS = ("call", "extern", "call_pointer")
 Callee = Callable[[Function, generics.Bindings], ir.Procedure | ir.Extern]
 
 
@@ -48,6 +51,14 @@ class FunctionTyper(Expressions):
         self._receive_parameters()
         if is_aggregate(result):
             self._result = Place(ir.floating("param", ptr, len(self.function.signature.parameters)), result)
+            returned = {
+                ast.dump(n.value): n.value for n in ast.walk(tree) if isinstance(n, ast.Return) and n.value
+            }
+            variables = [node.id for node in returned.values() if isinstance(node, ast.Name)]
+            if (
+                getattr(result, "pinned", False) and len(variables) == 1
+            ):  # It is built where the caller wants it.
+                self.names.setdefault(variables[0], self._result)
         elif result is not void:
             self._result = Place(build.temporary(result, "result"), result)
         with build.block() as self._end:
@@ -138,7 +149,30 @@ class FunctionTyper(Expressions):
         if isinstance(value, Place) and value.fresh and self._just_declared(value):
             return
         value = self.loaded(value)
-        self.assign(self._place(target), value)
+        self._assign_in_place(lambda: self._place(target), value)
+
+    def _assign_in_place(self, find: Callable[[], Place], value: Typed) -> None:
+        """A call that makes a pinned struct is given the place where the struct will stay."""
+        body, record = self.build.body, self.record_of(value)
+        call = (
+            body[-1]
+            if body and record and record.pinned and isinstance(value, Place) and value.fresh
+            else None
+        )
+        if not (
+            isinstance(call, Op)
+            and isinstance(value, Place)
+            and call.name in _CALLS
+            and value.address in call.args
+        ):
+            place = find()
+            if not (record and isinstance(value, Place) and value.address is place.address):
+                self.assign(place, value)
+            return
+        body.pop()
+        address = find().address
+        call.args = [address if arg is value.address else arg for arg in call.args]
+        body.append(call)
 
     def _just_declared(self, place: Place) -> bool:
         last = self.build.body[-1] if self.build.body else None
@@ -185,10 +219,10 @@ class FunctionTyper(Expressions):
 
     def _AugAssign(self, node: ast.AugAssign) -> None:
         how, place = self.operator(node.op), self._place(node.target)
-        if overload := self.method(place, f"__i{how.method}__"):
-            self.call(overload, [self.expression(node.value)], {})
+        old, value = self.loaded(place), self.expression(node.value)
+        if self.overloaded(f"__i{how.method}__", [old, value]):
             return
-        result = self.apply(how, self.loaded(place), self.operand(node.value))
+        result = self.apply(how, old, self.loaded(value))
         self.build.location = self.source.location(node)
         self.assign(place, result)
 
@@ -200,7 +234,7 @@ class FunctionTyper(Expressions):
         elif value is None:
             raise Hip2pyError(f"{self.function.name} must return {self._result_type}")
         else:
-            self.assign(self._result, value)
+            self._assign_in_place(lambda: self._result, value)
         self.build.body.append(ir.Exit(self._end))
 
     def _Assert(self, node: ast.Assert) -> None:
@@ -274,8 +308,24 @@ class FunctionTyper(Expressions):
             self._loop_body(node, broken)
 
     def _For(self, node: ast.For) -> None:
+        call = node.iter if isinstance(node.iter, ast.Call) and isinstance(node.iter.func, ast.Name) else None
+        function = self.expression(call.func) if call else None
+        if call and function == Static(range):
+            return self._count(node, call)
+        by_address = call and function == Static(cxx.addresses) and len(call.args) == 1
+        iteration = iterate(self, self.expression(call.args[0] if call and by_address else node.iter))
+        with self._loop(node) as (broken, finished):
+            self.build.exit_unless(iteration.has_more(), finished)
+            item = iteration.item()
+            self.assign_to(
+                node.target, self.call(Static(primitives.addr), [item], {}) if by_address else item
+            )
+            self._loop_body(node, broken)
+            iteration.advance()
+
+    def _count(self, node: ast.For, call: ast.Call) -> None:
         build = self.build
-        start, stop, step = self._range(node)
+        start, stop, step = self._range(node, call)
         counter = build.temporary(start.type)
         build.store(counter, start)
         with self._loop(node) as (broken, finished):
@@ -287,11 +337,8 @@ class FunctionTyper(Expressions):
             self._loop_body(node, broken)
             build.store(counter, build.binary("add", index, step))
 
-    def _range(self, node: ast.For) -> tuple[Op, Op, Op | int]:
+    def _range(self, node: ast.For, call: ast.Call) -> tuple[Op, Op, Op | int]:
         """A literal step stays a number, so that an unsigned variable can count down."""
-        call = node.iter
-        if not (isinstance(call, ast.Call) and self.expression(call.func) == Static(range)):
-            raise Hip2pyError("a kernel can loop only over range(...)")
         bounds = [self.operand(argument) for argument in call.args]
         if not 1 <= len(bounds) <= 3 or call.keywords or not isinstance(node.target, ast.Name):
             raise Hip2pyError("write `for name in range(start, stop, step)`")

@@ -1,0 +1,64 @@
+"""How x86-64's C ABI passes structs and small integers to the functions of a library."""
+
+from typing import NamedTuple
+
+from hip2py.lang.types import CType, FloatType, IntType, unqualified, void
+from hip2py.lower.copies import is_aggregate, machine_type, scalar_pieces
+from hip2py.lower.ir import ptr
+
+_INTEGER_REGISTERS, _FLOAT_REGISTERS = 6, 8
+_FLOAT_NAMES = {"f16": "half", "bf16": "bfloat", "f32": "float", "f64": "double", "f80": "x86_fp80"}
+
+
+def llvm_type(ctype: CType) -> str:
+    ctype = machine_type(ctype)
+    if isinstance(ctype, IntType):
+        return f"i{ctype.bits}"
+    return "ptr" if ctype is ptr else "void" if ctype is void else _FLOAT_NAMES[ctype.name]
+
+
+def extension(ctype: CType) -> str:
+    if isinstance(ctype, IntType) and ctype.bits < 32:
+        return "signext" if ctype.signed else "zeroext"
+    return ""
+
+
+def register_types(ctype: CType) -> list[str] | None:
+    """The type of the register for each eight bytes of a struct, or None if it travels in memory."""
+    if ctype.size > 16 or getattr(ctype, "pinned", False):
+        return None
+    floats = [
+        offset + byte
+        for offset, piece in scalar_pieces(ctype)
+        if isinstance(piece, FloatType)
+        for byte in range(piece.size)
+    ]
+    words = [range(start, min(start + 8, ctype.size)) for start in range(0, ctype.size, 8)]
+    return ["double" if set(word) <= set(floats) else "i64" for word in words]
+
+
+class Passing(NamedTuple):
+    type: CType
+    registers: list[str] | None = None  # for a struct that travels in them
+
+    @property
+    def is_in_memory(self) -> bool:
+        return is_aggregate(self.type) and self.registers is None
+
+
+def classify(parameters: list[CType], result: CType) -> tuple[list[Passing], Passing]:
+    returned = Passing(result, register_types(result) if is_aggregate(result) else None)
+    integers, floats = _INTEGER_REGISTERS - returned.is_in_memory, _FLOAT_REGISTERS
+    passed = []
+    for ctype in map(unqualified, parameters):
+        registers = (
+            register_types(ctype)
+            if is_aggregate(ctype)
+            else ["double" if isinstance(ctype, FloatType) else "i64"]
+        )
+        if registers and registers.count("i64") <= integers and registers.count("double") <= floats:
+            integers, floats = integers - registers.count("i64"), floats - registers.count("double")
+        else:
+            registers = None
+        passed.append(Passing(ctype, registers if is_aggregate(ctype) else None))
+    return passed, returned

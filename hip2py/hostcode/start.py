@@ -1,0 +1,151 @@
+"""Compiles a host program, or finds it in the cache, and runs it as this process's own."""
+
+from __future__ import annotations
+
+import ctypes
+import linecache
+import marshal
+import os
+import sys
+from collections.abc import Hashable, Sequence
+from contextvars import ContextVar
+from typing import NamedTuple, NoReturn
+
+import llvmlite.binding as llvm
+
+from hip2py import cache
+from hip2py.engine import linker
+from hip2py.errors import Hip2pyError, Location
+from hip2py.lang.functions import Function
+from hip2py.lower.target import host_target
+from hip2py.runtime import callsite, capi, ending, modules, process
+from hip2py.runtime.interface import at, ffi, libc
+from hip2py.runtime.process import RunOptions
+from hip2py.target import architecture_for
+
+_STANDARD_LIBRARIES = ("libstdc++.so.6", "libm.so.6", "libgcc_s.so.1")
+
+# What `hip2py run` was asked for, while it runs a translation: its options, and more libraries.
+requested: ContextVar[tuple[RunOptions, Sequence[str]]] = ContextVar("requested", default=(RunOptions(), ()))
+_kept: list[object] = []  # C holds pointers into these
+
+
+class Compiled(NamedTuple):
+    code: bytes
+    imports: list[str]
+    device_modules: list[str]
+    sites: list[tuple[str, int, int] | None]
+
+
+def run_main(
+    main: Function,
+    *,
+    initializers: Sequence[Function] = (),
+    finalizers: Sequence[Function] = (),
+    libraries: Sequence[str] = (),
+    warp_size: int = 64,
+    architecture: str | None = None,
+) -> NoReturn:
+    """Run `main` with this process's arguments, and exit with its status.
+
+    `initializers` run before it, and `finalizers` at exit. `libraries` are the shared libraries that it calls.
+    """
+    options, more_libraries = requested.get()
+
+    def start() -> int:
+        for library in (*_STANDARD_LIBRARIES, *libraries, *more_libraries):
+            _load_library(library)
+        return _call(_compiled(main, initializers, finalizers))
+
+    try:
+        process.run(start, options, architecture or architecture_for(warp_size))
+    except Hip2pyError as error:
+        ending.fail(error)
+
+
+def _load_library(name: str) -> None:
+    try:
+        ctypes.CDLL(name, os.RTLD_GLOBAL)
+    except OSError as error:
+        raise Hip2pyError(f"cannot load a library of the program: {error}") from None
+
+
+def _program_texts() -> list[str]:
+    """The text of every loaded module that is written in the kernel language."""
+    texts = []
+    for name, module in sorted(sys.modules.items()):
+        namespace = getattr(module, "__dict__", {})
+        if not name.startswith("hip2py.") and any(map(_is_from_language, list(namespace.values()))):
+            file = namespace.get("__file__", "")
+            texts += [name, file, "".join(linecache.getlines(file, namespace))]
+    return texts
+
+
+def _is_from_language(value: object) -> bool:
+    return type(value).__module__.startswith("hip2py.lang") or (
+        isinstance(value, type) and "__ctype__" in vars(value)
+    )
+
+
+def _compiled(main: Function, initializers: Sequence[Function], finalizers: Sequence[Function]) -> Compiled:
+    if os.uname().machine != "x86_64":
+        raise Hip2pyError("host code in Python needs an x86-64 CPU; `hip2py run` can run the C++ source")
+    functions = [f"{f.location} {f.name}" for f in (main, *initializers, *finalizers)]
+    key = cache.key(repr(host_target()), str(len(initializers)), *functions, *_program_texts())
+    if data := cache.read("hosts", key):
+        return Compiled(*marshal.loads(data))
+
+    from hip2py.hostcode.emit import Program
+
+    program = Program()
+    module = llvm.parse_assembly(program.text(main, initializers, finalizers))
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    machine = target.create_target_machine(
+        cpu=host_target().cpu, features=host_target().features, reloc="pic", codemodel="small", opt=2
+    )
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    builder = llvm.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
+    compiled = Compiled(
+        machine.emit_object(module),
+        program.imports,
+        [namespace["__name__"] for namespace in program.statics.namespaces],
+        [(site.file, site.line, site.column) if site else None for site in program.sites],
+    )
+    cache.write("hosts", key, marshal.dumps(tuple(compiled)))
+    return compiled
+
+
+class _Sites(callsite.CallSites):
+    def __init__(self, address: int, sites: list[tuple[str, int, int] | None]) -> None:
+        self._number = at("int", address)
+        self._sites = sites
+
+    def current(self) -> Hashable:
+        return int(self._number[0])
+
+    def locate(self, site: Hashable) -> Location | None:
+        assert isinstance(site, int)
+        place = self._sites[site]
+        return Location(*place) if place else None
+
+
+def _address_of(symbol: str) -> int:
+    address = capi.address(symbol) or int(libc.dlsym(0, symbol.encode()))
+    if not address:
+        raise Hip2pyError(f"the program uses {symbol}, which no library defines; name its library with -l")
+    return address
+
+
+def _call(compiled: Compiled) -> int:
+    imports = {symbol: _address_of(symbol) for symbol in compiled.imports}
+    library = linker.load(compiled.code, ("hip2py_main", "hip2py_site"), imports)
+    callsite.sites = _Sites(library["hip2py_site"], compiled.sites)
+    handles = [modules.register_namespace(vars(sys.modules[name])) for name in compiled.device_modules]
+    words = [ffi.new("char[]", os.fsencode(argument)) for argument in sys.argv]
+    argv = ffi.new("char*[]", [*words, ffi.NULL])
+    _kept.extend([words, argv])
+    main = ffi.cast("int(*)(int, char**, char**, uintptr_t*)", library["hip2py_main"])
+    return int(main(len(words), argv, libc.environ, handles))
