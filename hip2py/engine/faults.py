@@ -16,9 +16,9 @@ from hip2py.lower.abi import SITE_INDEX_SHIFT, SITE_WRITES, Launch, Site, Worker
 if TYPE_CHECKING:
     from hip2py.engine.variant import Variant
 
-ILLEGAL_ADDRESS, ASSERT, LAUNCH_FAILURE = 700, 710, 719
+ILLEGAL_ADDRESS, LAUNCH_FAILURE = 700, 719
 _FATAL = {
-    "assert": ASSERT,
+    "assert": LAUNCH_FAILURE,
     "trap": LAUNCH_FAILURE,
     "stack-overflow": ILLEGAL_ADDRESS,
     "invalid-pointer": ILLEGAL_ADDRESS,

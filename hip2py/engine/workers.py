@@ -25,6 +25,7 @@ _EXPORTS = {
         "hip2py_grid_sync",
     ),
     "hip2py.engine.native.bounds": ("hip2py_lookup", "hip2py_permit", "hip2py_fail"),
+    "hip2py.engine.native.turns": ("hip2py_take_turns",),
     "hip2py.engine.native.heap": ("hip2py_malloc", "hip2py_free"),
 }
 MOST_WAITING_BLOCKS = 4096

@@ -65,9 +65,17 @@ class Worker(Struct):
     host: Extent
     host_is_writable: bool
     spins: u64
-    # How many barriers the block has passed, for --check.
-    epoch: u64
+    # Where groups take turns: why the last one stopped, and the sums of `syncthreads_count`.
+    frame: Ptr[void]
+    stopped: u8
+    counting: i32
+    counted: i32
     jump_buffer: Array[u64, 64]
+
+
+# The most alignment that a vector of lanes can need.
+FRAME_ALIGN = 1024
+FINISHED, AT_BARRIER, AT_GRID_BARRIER, POLLING = range(4)
 
 
 def offset_of(record: type[Struct], field: str) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
-from hip2py.lower.lanes.code import FUNCTION_ATTRIBUTES, Module
+from hip2py.lower.lanes.code import Module
 from hip2py.lower.lanes.jit import LaneFunction
 from hip2py.lower.pipeline import HEADER
 from hip2py.lower.target import Target
@@ -26,7 +26,7 @@ def assembly(text: str, entries: Collection[str], target: Target) -> str:
     functions = {name: value for name, value in namespace.items() if isinstance(value, LaneFunction)}
     parts = []
     for name, function in functions.items():
-        definition = _SIGNATURE_END.sub(f") {FUNCTION_ATTRIBUTES} {{", function.compile(module), count=1)
+        definition = _SIGNATURE_END.sub(f") {function.attributes} {{", function.compile(module), count=1)
         parts.append(definition if name in entries else definition.replace("define", "define internal", 1))
     parts += module.definitions.values()
     for symbol, is_called in module.symbols.items():

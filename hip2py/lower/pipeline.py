@@ -9,6 +9,7 @@ from hip2py.lang.functions import Function
 from hip2py.lang.variables import Variable
 from hip2py.lower import ir
 from hip2py.lower.abi import Layout, Options
+from hip2py.lower.analysis import Analysis
 from hip2py.lower.builder import Builder
 from hip2py.lower.emit.functions import write_function, write_kernel
 from hip2py.lower.emit.unit import Unit
@@ -53,12 +54,13 @@ def lower_kernel(
     optimizer = Optimizer(program, layout)
     bodies = _reachable_bodies(program, optimizer.run)
     entry = program.roots[0]
-    bodies[entry] = _without_idle_lanes(bodies[entry], layout)
     for op in (arg for body in bodies.values() for node in ir.walk(body) for arg in ir.operands(node)):
         if isinstance(op.attr, Variable) and op.attr.space == "shared":
             unit.place_shared(op.attr)
     unit.private_start = unit.reserve(0)
-    texts = [(write_kernel if p is entry else write_function)(p, body, unit) for p, body in bodies.items()]
+    kernel_body = _without_idle_lanes(bodies.pop(entry), layout)
+    texts = [write_kernel(entry, Analysis(kernel_body, layout, is_kernel=True), unit)]
+    texts += (write_function(procedure, Analysis(body, layout), unit) for procedure, body in bodies.items())
     return Lowered("\n\n".join(texts), [unit.name(entry)], unit)
 
 
@@ -68,7 +70,10 @@ def lower_native(functions: list[Function], typer: Typer | None = None) -> Lower
     program = Program(typer or Typer(), functions, None)
     unit = Unit(Layout((1, 1, 1), 1, 1, 1), native=True)
     bodies = _reachable_bodies(program, Optimizer(program, None).run)
-    texts = [write_function(procedure, body, unit) for procedure, body in bodies.items()]
+    texts = [
+        write_function(procedure, Analysis(body, unit.layout, native=True), unit)
+        for procedure, body in bodies.items()
+    ]
     return Lowered("\n\n".join(texts), [unit.name(root) for root in program.roots], unit)
 
 

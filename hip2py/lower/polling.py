@@ -6,12 +6,11 @@ from hip2py.lower import ir
 from hip2py.lower.ir import Body, If, Loop, Op
 
 
-def polling_loops(body: Body) -> dict[Loop, list[Op]]:
-    """Each loop that branches on a read which it repeats unchanged, with those reads."""
+def polling_loops(body: Body) -> set[Loop]:
+    """The loops whose end depends on a read that they repeat unchanged."""
     if not any(_reads_fresh_value(op) for op in ir.ops(body)):
-        return {}
-    polls = {node: _polled_reads(node) for node in ir.walk(body) if isinstance(node, Loop)}
-    return {loop: reads for loop, reads in polls.items() if reads}
+        return set()
+    return {node for node in ir.walk(body) if isinstance(node, Loop) and _polls(node)}
 
 
 def _reads_fresh_value(op: Op) -> bool:
@@ -22,7 +21,7 @@ def _reads_fresh_value(op: Op) -> bool:
     return op.name == "load" and bool(op.attr.volatile)
 
 
-def _polled_reads(loop: Loop) -> list[Op]:
+def _polls(loop: Loop) -> bool:
     changing: set[Op] = set()
     sets: dict[ir.Register, list[Op]] = defaultdict(list)
     for op in ir.ops(loop.body):
@@ -38,16 +37,16 @@ def _polled_reads(loop: Loop) -> list[Op]:
         and any(isinstance(end, ir.Exit) and end.target not in inner for end in ir.walk([node]))
     ]
     conditions = {node: node.condition for node in ir.walk(loop.body) if isinstance(node, If)}
-    reads, seen = [], set()
+    seen = set()
     while pending:
         op = pending.pop()
         if op in changing and op not in seen:
             seen.add(op)
             if _reads_fresh_value(op) and changing.isdisjoint(op.args):
-                reads.append(op)
+                return True
             pending += op.args
             if op.name == "get":
                 pending += sets[op.attr] + (
                     [conditions[op.attr.owner]] if op.attr.owner in conditions else []
                 )
-    return reads
+    return False

@@ -13,14 +13,14 @@ from hip2py.lower.private import Memory
 from hip2py.lower.shapes import BLOCK, Shapes
 
 
+def _is_barrier(node: Node) -> bool:
+    return isinstance(node, Op) and node.name in ir.BARRIERS
+
+
 def find_wide(body: Body, shapes: Shapes) -> set[Node]:
     wide: set[Node] = set()
     for node in reversed(list(ir.walk(body))):
-        if (
-            node.name in ir.BARRIERS
-            if isinstance(node, Op)
-            else any(not wide.isdisjoint(part) for part in ir.bodies(node))
-        ):
+        if _is_barrier(node) or any(not wide.isdisjoint(part) for part in ir.bodies(node)):
             wide.add(node)
     # The test that ends a wide loop is better made once than in every group.
     for owner in list(wide):
@@ -35,6 +35,18 @@ def _is_common_exit(node: Node, shapes: Shapes) -> bool:
     return isinstance(node.then[-1], Exit) and all(
         isinstance(op, Op) and op.name == "set" for op in node.then[:-1]
     )
+
+
+def pairs_barriers(body: Body, wide: set[Node], shapes: Shapes) -> bool:
+    """Whether some threads can be at a barrier inside an `if` while the others reach another one."""
+    last = next((node for node in reversed(list(ir.walk(body))) if _is_barrier(node)), None)
+    repeated = {inner for node in wide if isinstance(node, Loop) for inner in ir.walk(node.body)}
+    for node in wide:
+        if isinstance(node, If) and shapes.divergence[node] != BLOCK:
+            arms = [arm for arm in ir.bodies(node) if not wide.isdisjoint(arm)]
+            if len(arms) > 1 or node in repeated or last not in ir.walk(arms[0]):
+                return True
+    return False
 
 
 def _regions(body: Body, wide: set[Node], repeated: bool) -> Iterator[tuple[Body, bool]]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
-from hip2py.lang.types import CType, FloatType
+from hip2py.lang.types import CType, FloatType, boolean
 from hip2py.lower import ir
 from hip2py.lower.builder import Builder, unsigned_of_size
 from hip2py.lower.copies import integer_pieces
@@ -30,6 +30,7 @@ def accessed_type(op: Op) -> CType:
 def plan_promotion(body: Body) -> Plan:
     accesses: dict[Local, dict[tuple[int, CType], None]] = defaultdict(dict)
     refused: set[Local] = set()
+    not_flags: set[Local] = set()
     for op in ir.ops(body):
         for index, arg in enumerate(op.args):
             if arg.name != "local":
@@ -43,9 +44,17 @@ def plan_promotion(body: Body) -> Plan:
                 and 0 <= offset <= local.size - accessed_type(op).size
             ):
                 accesses[local][offset, accessed_type(op)] = None
+                if local.size != 1 or (op.name == "store" and not _is_flag(op.args[1])):
+                    not_flags.add(local)
             else:
                 refused.add(local)
-    return {local: _split(list(seen)) for local, seen in accesses.items() if local not in refused}
+    plan = {local: _split(list(seen)) for local, seen in accesses.items() if local not in refused}
+    # A bool is a byte in memory, but in a register it can be a mask.
+    return plan | {local: [Slot(0, boolean)] for local in plan.keys() - not_flags if plan[local]}
+
+
+def _is_flag(op: Op) -> bool:
+    return op.args[0].type is boolean if op.name == "convert" else op.name == "const" and op.attr in (0, 1)
 
 
 def _split(accesses: list[tuple[int, CType]]) -> list[Slot]:

@@ -75,6 +75,7 @@ def _has_scratch(worker: Ptr[Worker], size: u64) -> bool:
 def work(worker: Ptr[Worker], launch: Ptr[Launch]) -> None:
     worker.launch = launch
     worker.host.size = 0
+    worker.group = 0
     worker.frames.start = worker.stack.start
     worker.frames.size = u64(local(u64, 1)) - worker.stack.start
     if not _has_scratch(worker, launch.dynamic_shared_offset + launch.dynamic_shared_bytes):

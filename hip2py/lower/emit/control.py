@@ -5,13 +5,13 @@ from itertools import groupby
 
 from hip2py.errors import Hip2pyError
 from hip2py.lower import ir
-from hip2py.lower.abi import Site, Worker, offset_of
+from hip2py.lower.abi import AT_BARRIER, AT_GRID_BARRIER, POLLING, Site, Worker, offset_of
+from hip2py.lower.analysis import Analysis
 from hip2py.lower.emit.effects import ALL, EffectEmitter
 from hip2py.lower.emit.text import Suite
 from hip2py.lower.emit.unit import Unit
 from hip2py.lower.emit.values import MASK, Region
 from hip2py.lower.ir import Block, Body, Exit, If, Loop, Node, Op, Register
-from hip2py.lower.polling import polling_loops
 from hip2py.lower.shapes import BLOCK, GROUP, LANE, Escapes, merge_escapes
 
 # Python allows 100 levels of indentation and 20 of loops.
@@ -33,9 +33,9 @@ class Join:
 
 
 class ControlEmitter(EffectEmitter):
-    def __init__(self, body: Body, unit: Unit, is_kernel: bool) -> None:
-        super().__init__(body, unit, is_kernel)
-        self._polling = {} if unit.native else polling_loops(body)
+    def __init__(self, analysis: Analysis, unit: Unit, is_kernel: bool) -> None:
+        super().__init__(analysis, unit, is_kernel)
+        self._polling = analysis.polling
         self._joins: dict[Block, Join] = {}
         self._registers: dict[Register, str] = {}
         self._register_slots: dict[Register, int] = {}
@@ -46,7 +46,8 @@ class ControlEmitter(EffectEmitter):
         self._wide_mask: int | None = None
         self._loops = 0
 
-    def write(self, body: Body) -> None:
+    def write(self) -> None:
+        body = self.analysis.body
         if self.is_kernel and self.layout.groups > 1:
             self._wide_body(body, Join())
             self._close_region()
@@ -188,12 +189,19 @@ class ControlEmitter(EffectEmitter):
             )
         if loop in self._polling:
             self.unit.polls = True
-            self.suite.add(f"write(worker, {offset_of(Worker, 'spins')}, u64(0))")
+            if not self.analysis.takes_turns:
+                self.suite.add(f"write(worker, {offset_of(Worker, 'spins')}, u64(0))")
         self.suite = self.suite.open("while True:")
         return self.suite
 
     def _wait(self, loop: Loop) -> str:
-        return "call(void, 'hip2py_wait', None, worker); " if loop in self._polling else ""
+        if loop not in self._polling:
+            return ""
+        return (
+            f"suspend(worker, {POLLING}); "
+            if self.analysis.takes_turns
+            else "call(void, 'hip2py_wait', None, worker); "
+        )
 
     def _leave_loop(self, repeated: Suite) -> None:
         repeated.add("break")
@@ -255,22 +263,33 @@ class ControlEmitter(EffectEmitter):
             (self.outer if outside else self.suite).add(f"{self._register(register)} = {text}")
 
     def _barrier(self, op: Op) -> None:
-        total = self.fresh()
+        self.unit.polls |= op.name == "grid_sync"
+        if self.unit.check:
+            self._open_region()
+            self.suite.add(
+                f"arrive(worker, {self.unit.site(Site('barrier-divergence', op.location))}, {self.mask})"
+            )
+        if self.analysis.takes_turns:
+            return self._suspend_at(op)
         if op.name == "count":
+            self.alias(op, total := self.fresh())
             self.outer.add(f"{total} = i32(0)")
             self._open_region()
-            self.suite.add(f"{total} = {total} + count_lanes({self.vector(op.args[0])} & {self.mask})")
-            self.alias(op, total)
-        if self.unit.check:
-            site = self.unit.site(Site("barrier-divergence", op.location))
-            self._open_region()
-            self.suite.add(f"arrive(worker, {site}, {self.mask})")
+            self.suite.add(f"{total} = {total} + {self._count(op)}")
         self._close_region()
-        if self.unit.check:
-            self.suite.add(f"call(void, 'hip2py_barrier', None, worker, boolean({op.name == 'grid_sync'}))")
         if op.name == "grid_sync":
-            self.unit.polls = True
             self.suite.add("call(void, 'hip2py_grid_sync', None, worker)")
+
+    def _count(self, op: Op) -> str:
+        return f"count_lanes({self.vector(op.args[0])} & {self.mask})"
+
+    def _suspend_at(self, op: Op) -> None:
+        counting, counted = offset_of(Worker, "counting"), offset_of(Worker, "counted")
+        if op.name == "count":
+            self.suite.add(f"write(worker, {counting}, read(i32, worker, {counting}) + {self._count(op)})")
+        self.suite.add(f"suspend(worker, {AT_GRID_BARRIER if op.name == 'grid_sync' else AT_BARRIER})")
+        if op.name == "count":
+            self.define(op, f"read(i32, worker, {counted})")
 
     # Between regions
 

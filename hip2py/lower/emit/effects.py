@@ -6,10 +6,11 @@ from hip2py.lang.types import FloatType, IntType, void
 from hip2py.lang.variables import Variable
 from hip2py.lower import ir
 from hip2py.lower.abi import Launch, Site, offset_of
+from hip2py.lower.analysis import Analysis
 from hip2py.lower.emit.text import type_name
 from hip2py.lower.emit.unit import Unit
 from hip2py.lower.emit.values import ValueEmitter
-from hip2py.lower.ir import Body, Op
+from hip2py.lower.ir import Op
 from hip2py.lower.private import stride_of
 from hip2py.lower.roots import offset_chain
 from hip2py.lower.shapes import LANE
@@ -20,11 +21,11 @@ _REDUCIBLE = {"add": "add", "sub": "add", "and": "and", "or": "or", "xor": "xor"
 
 
 class EffectEmitter(ValueEmitter):
-    def __init__(self, body: Body, unit: Unit, is_kernel: bool) -> None:
-        super().__init__(body, unit, is_kernel)
+    def __init__(self, analysis: Analysis, unit: Unit, is_kernel: bool) -> None:
+        super().__init__(analysis, unit, is_kernel)
         # The lanes that are running. No effect is written where there may be none.
         self.mask = ALL
-        self._uses = Counter(arg for node in ir.walk(body) for arg in ir.operands(node))
+        self._uses = Counter(arg for node in ir.walk(analysis.body) for arg in ir.operands(node))
 
     def effect(self, op: Op) -> None:
         text = getattr(self, f"_{op.name}")(op)
@@ -205,11 +206,7 @@ class EffectEmitter(ValueEmitter):
         return "fence()"
 
     def _pause(self, op: Op) -> str:
-        return (
-            "call(i32, 'sched_yield', None)"
-            if self.unit.native
-            else "call(void, 'hip2py_wait', None, worker)"
-        )
+        return "relax()"
 
     def _declare(self, op: Op) -> None:
         pass

@@ -9,13 +9,14 @@ from math import isfinite
 from hip2py.errors import Hip2pyError
 from hip2py.lang.types import CType, FloatType, IntType, boolean, round_up
 from hip2py.lang.variables import Variable
-from hip2py.lower import ir, regions
+from hip2py.lower import ir
 from hip2py.lower.abi import ARGUMENTS_OFFSET, Launch, Worker, offset_of
+from hip2py.lower.analysis import Analysis
 from hip2py.lower.emit.text import Suite, type_name
 from hip2py.lower.emit.unit import Unit
-from hip2py.lower.ir import Body, Local, Op
-from hip2py.lower.private import lay_out, stride_of
-from hip2py.lower.shapes import BLOCK, LANE, Shape, Shapes
+from hip2py.lower.ir import Local, Op
+from hip2py.lower.private import stride_of
+from hip2py.lower.shapes import BLOCK, LANE, Shape
 
 _OPERATORS = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^", "shl": "<<", "shr": ">>"}
 _OPERATORS |= {"eq": "==", "ne": "!=", "lt": "<", "le": "<="}
@@ -42,13 +43,14 @@ class Region:
 
 
 class ValueEmitter:
-    def __init__(self, body: Body, unit: Unit, is_kernel: bool) -> None:
+    def __init__(self, analysis: Analysis, unit: Unit, is_kernel: bool) -> None:
+        """`is_kernel` means that the function being written holds the loops over blocks and groups."""
         self.unit = unit
         self.layout = unit.layout
-        self.memory = lay_out(body, self.layout, checked=not unit.native)
-        self.shapes = Shapes(body, self.layout, self.memory)
-        self.wide = regions.find_wide(body, self.shapes) if is_kernel and self.layout.groups > 1 else set()
-        self._lasting = regions.locals_across_barriers(body, self.wide, self.memory)
+        self.analysis = analysis
+        self.memory = analysis.memory
+        self.shapes = analysis.shapes
+        self.wide = analysis.wide
         self.is_kernel = is_kernel
         self.prologue = Suite(depth=1)
         self.suite = Suite(depth=1)
@@ -266,7 +268,7 @@ class ValueEmitter:
                 f"with {local.name}, a thread's local memory passes the limit of {limit}", local.location
             )
         size = round_up(stride_of(local) * self.layout.width, 1 if self.unit.native else 64)
-        if local in self._lasting:
+        if local in self.analysis.lasting:
             start = self.once(f"offset({self.scratch}, {self.unit.reserve(size * self.layout.groups)})")
             return f"offset({start}, group, {size})"
         fits = size <= _LARGEST_STACK_LOCAL and self.stack_bytes + size <= _MOST_STACK_BYTES

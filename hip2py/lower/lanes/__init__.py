@@ -50,6 +50,7 @@ from hip2py.lower.lanes.numbers import (
     trunc,
 )
 from hip2py.lower.lanes.serial import call, call_for_each_lane, symbol
+from hip2py.lower.lanes.turns import begin_turns, end_turns, suspend
 from hip2py.lower.lanes.wave import (
     any_lane,
     ballot,
@@ -71,6 +72,7 @@ from hip2py.lower.lanes.worker import (
     lookup,
     lookup_common,
     read,
+    relax,
     restore,
     restore_lanes,
     save,

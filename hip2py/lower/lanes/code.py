@@ -214,7 +214,9 @@ class Code:
         name = f"{build.__name__.strip('_')}.{next(self.module.numbers)}"
         parameters = ", ".join(str(arg) for arg in formal if isinstance(arg, Value))
         body = "\n".join([*inner.allocations, *inner.lines])
-        header = f"define internal fastcc {result.type} @{name}({parameters}) {FUNCTION_ATTRIBUTES} {attributes}"
+        header = (
+            f"define internal fastcc {result.type} @{name}({parameters}) {FUNCTION_ATTRIBUTES} {attributes}"
+        )
         self.module.definitions[name] = f"{header} {{\n{body}\n}}"
         return lambda code, values: code.like(
             result, f"call fastcc {result.type} @{name}({', '.join(map(str, values))})"

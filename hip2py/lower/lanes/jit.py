@@ -21,7 +21,7 @@ from numba.core.compiler_machinery import LoweringPass, PassManager, register_pa
 
 from hip2py.lang.types import CType, boolean, void
 from hip2py.lower.lanes import numbers
-from hip2py.lower.lanes.code import Code, Module, Operation, Value, constant, llvm_type
+from hip2py.lower.lanes.code import FUNCTION_ATTRIBUTES, Code, Module, Operation, Value, constant, llvm_type
 
 _SYMBOLS = {operator.add: "+", operator.sub: "-", operator.mul: "*", operator.and_: "&", operator.or_: "|"}
 _SYMBOLS |= {
@@ -72,9 +72,12 @@ class _LaneModel(datamodel.models.PrimitiveModel):
 
 
 class LaneFunction:
-    def __init__(self, python: Callable[..., Any], signature: tuple[CType | Lanes, ...], width: int) -> None:
+    def __init__(
+        self, python: Callable[..., Any], signature: tuple[CType | Lanes, ...], width: int, resumable: bool
+    ) -> None:
         self.python = python
         self.name = python.__name__
+        self.attributes = FUNCTION_ATTRIBUTES + " presplitcoroutine" * resumable
         self.width = width if width > 1 else 0
         self.result, *self.parameters = (
             _lane_type(part.element, self.width) if isinstance(part, Lanes) else _lane_type(part, 0)
@@ -103,9 +106,11 @@ class LaneFunction:
         return str(library.ir_module.get_global(self.name))
 
 
-def jit(*signature: CType | Lanes, width: int) -> Callable[[Callable[..., Any]], LaneFunction]:
+def jit(
+    *signature: CType | Lanes, width: int, resumable: bool = False
+) -> Callable[[Callable[..., Any]], LaneFunction]:
     """The signature starts with the result. `width` is the number of lanes."""
-    return lambda python: LaneFunction(python, signature, width)
+    return lambda python: LaneFunction(python, signature, width, resumable)
 
 
 class _Library:

@@ -165,3 +165,8 @@ def clock(code: Code) -> Value:
 @Operation
 def fence(code: Code) -> None:
     code.do("fence seq_cst")
+
+
+@Operation
+def relax(code: Code) -> None:
+    code.call("llvm.x86.sse2.pause", void, 0)

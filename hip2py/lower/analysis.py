@@ -1,0 +1,27 @@
+"""Everything that the emitter needs to know about a body."""
+
+from hip2py.lower import regions
+from hip2py.lower.abi import Layout
+from hip2py.lower.ir import Body, Local, Node
+from hip2py.lower.polling import polling_loops
+from hip2py.lower.private import lay_out
+from hip2py.lower.shapes import Shapes
+
+
+class Analysis:
+    def __init__(self, body: Body, layout: Layout, is_kernel: bool = False, native: bool = False) -> None:
+        self.body = body
+        self.memory = lay_out(body, layout, checked=not native)
+        self.shapes = Shapes(body, layout, self.memory)
+        self.polling = set() if native else polling_loops(body)
+        self.wide: set[Node] = set()
+        self.lasting: set[Local] = set()
+        # Whether groups can wait for each other at different places. Regions cannot express that, so
+        # each group becomes a state machine that the others can run in between.
+        self.takes_turns = False
+        if is_kernel and layout.groups > 1:
+            wide = regions.find_wide(body, self.shapes)
+            self.takes_turns = bool(self.polling) or regions.pairs_barriers(body, wide, self.shapes)
+            if not self.takes_turns:
+                self.wide = wide
+                self.lasting = regions.locals_across_barriers(body, wide, self.memory)
