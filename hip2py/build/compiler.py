@@ -38,7 +38,7 @@ def compile_object(source: Path, options: CompileOptions, inputs: Inputs) -> tup
             binary, device_warnings = translate(source, options, *_rule_flags(folder / "device.d"))
         code, warnings = host.result()
         files = {file for rule in folder.glob("*.d") for file in inputs.read_rule(rule.read_bytes())}
-        _seek_shadows(files, search.result(), inputs)
+        seek_shadows(files, search.result(), inputs)
         if binary:
             code = _with_kernels(code, binary, folder)
     return code, warnings or device_warnings
@@ -61,7 +61,7 @@ def _rule_flags(path: Path) -> list[str]:
     return ["-MD", "-MF", str(path), "-MT", "object"]
 
 
-def _seek_shadows(files: set[str], search_path: list[str], inputs: Inputs) -> None:
+def seek_shadows(files: set[str], search_path: list[str], inputs: Inputs) -> None:
     """Watch every other place in which the compiler might have found each header."""
     own = [
         file

@@ -16,18 +16,25 @@ from hip2py.runtime.process import RunOptions
 @compile_options
 @click.option("-L", "library_dirs", multiple=True, metavar="DIR", help="Also look for libraries here.")
 @click.option("-l", "libraries", multiple=True, metavar="NAME", help="Link the host code with a library.")
+@click.option(
+    "--host",
+    type=click.Choice(["native", "python"]),
+    default="native",
+    help="Run host code as clang compiles it, or as translated.",
+)
 @run_options
 def run(
     sources: tuple[Path, ...],
     options: CompileOptions,
     library_dirs: tuple[str, ...],
     libraries: tuple[str, ...],
+    host: str,
     running: RunOptions,
 ) -> None:
     """Build a HIP program and run it on the CPU.
 
-    Sources are HIP, C++, C or Fortran files, objects and libraries. The program's arguments follow
-    `--`. Its input, output and exit status are its own.
+    Sources are HIP, C++, C or Fortran files, objects and libraries, or one translation. The program's
+    arguments follow `--`. Its input, output and exit status are its own.
 
     \b
     Examples:
@@ -35,7 +42,19 @@ def run(
       hip2py run -I include -D N=64 main.cpp kernels.hip -- input.txt
       hip2py run --check --suppress leak:prog.hip:12 prog.hip
     """
-    link_flags = [*(f"-L{folder}" for folder in library_dirs), *(f"-l{name}" for name in libraries)]
-    image = program.build(sources, options, link_flags)
     arguments = [str(sources[0].with_suffix("")), *click.get_current_context().meta["program_arguments"]]
-    program.run(image, arguments, options.architecture, running)
+    is_translation = any(source.suffix == ".py" for source in sources)
+    if host == "native" and not is_translation:
+        link_flags = [*(f"-L{folder}" for folder in library_dirs), *(f"-l{name}" for name in libraries)]
+        program.run(program.build(sources, options, link_flags), arguments, options.architecture, running)
+
+    from hip2py.translate import programs
+
+    shared = programs.shared_libraries(libraries, library_dirs)
+    if not is_translation:
+        programs.run_with_python_host(sources, options, shared, arguments, running)
+    if len(sources) > 1 or options != CompileOptions():
+        raise click.UsageError(
+            "a translation runs alone, as it was compiled; drop other sources and compiler options"
+        )
+    programs.run_translation(sources[0], shared, arguments, running)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import threading
+from collections.abc import Callable
+from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING
 
@@ -35,6 +37,7 @@ class Device:
         self.stream_numbers = count()
         self.null_stream = Stream(self)
         self.used_bytes = 0
+        self.at_next_wait: set[Callable[[], None]] = set()
         self.restore_defaults()
 
     def restore_defaults(self) -> None:
@@ -55,6 +58,12 @@ class Device:
                 tasks = [stream.backlog[-1] for stream in self.backlogged]
             for task in tasks:
                 task.done.wait()
+
+    def end_wait(self) -> None:
+        while self.at_next_wait:
+            with suppress(KeyError):  # Another thread may be doing the same.
+                self.at_next_wait.pop()()
+        self.raise_fault()
 
     def raise_fault(self) -> None:
         if self.fault:

@@ -1,11 +1,8 @@
 """Takes memory from the system and enters it in the table that kernels check against."""
 
-from __future__ import annotations
-
 import mmap
 import threading
 from itertools import count
-from typing import TYPE_CHECKING
 
 from hip2py.engine.allocations import MAP_NORESERVE, Allocation, table
 from hip2py.engine.settings import settings
@@ -13,10 +10,8 @@ from hip2py.lang.types import round_up
 from hip2py.runtime import callsite, guard
 from hip2py.runtime.devices import MEMORY_BYTES, Device
 from hip2py.runtime.interface import hip, libc
+from hip2py.runtime.pools import Mapping, Pool
 from hip2py.runtime.status import INVALID_VALUE, HipError, require
-
-if TYPE_CHECKING:
-    from hip2py.runtime.pools import Pool
 
 ALIGNMENT = 256
 PAGE = mmap.PAGESIZE
@@ -39,7 +34,7 @@ class Block:
         self.device = device
         self.flags = flags
         self.number = next(_numbers)
-        self.mapping: tuple[int, int] | None = None  # start and length, gaps included, if it is ours
+        self.mapping: Mapping | None = None  # if it is ours to unmap
         self.pool: Pool | None = None
         self.in_graph = False  # a graph allocates it again, at the same address, on every launch
         self.synchronous = 0
@@ -54,22 +49,26 @@ def reserve(length: int, protection: int, address: int = 0) -> int:
     return start
 
 
-def allocate(size: int, kind: str, device: Device, flags: int = 0, pool: Pool | None = None) -> Allocation:
-    require(device.used_bytes + size <= MEMORY_BYTES, hip.hipErrorOutOfMemory)
+def _map(size: int, skew: int) -> Mapping:
     # A pointer that is biased outside its allocation must not land in another.
     gap = round_up(max(size // 2, _LEAST_GAP), PAGE)
-    length = round_up(size, PAGE) + PAGE + 2 * gap
-    block = Block(device, flags)
+    unit = _HUGE_PAGE if size >= 2 * _HUGE_PAGE else PAGE
+    length = round_up(size, PAGE) + unit + PAGE + 2 * gap
     base = reserve(length, READ_WRITE)
-    block.mapping, block.pool = (base, length), pool
-    start = base + gap
-    if size >= 2 * _HUGE_PAGE:
-        start -= start % _HUGE_PAGE
+    start = round_up(base + gap, unit)
+    if unit == _HUGE_PAGE:
         libc.madvise(start, round_up(size, PAGE), mmap.MADV_HUGEPAGE)
-    if kind == "device":
-        # Arrays that all began on a page would compete for the same sets of the CPU's caches.
-        start += block.number * 5 * ALIGNMENT % PAGE
-    allocation = enter(Allocation(start, size, kind, callsite.origin(), block, gap=min(gap, start - base)))
+    return Mapping(base, length, start + skew, gap)
+
+
+def allocate(size: int, kind: str, device: Device, flags: int = 0, pool: Pool | None = None) -> Allocation:
+    require(device.used_bytes + size <= MEMORY_BYTES, hip.hipErrorOutOfMemory)
+    block = Block(device, flags)
+    # Arrays that all began on a page would compete for the same sets of the CPU's caches.
+    skew = block.number * 5 * ALIGNMENT % PAGE if kind == "device" else 0
+    mapping = (pool and pool.take(size)) or _map(size, skew)
+    block.mapping, block.pool = mapping, pool
+    allocation = enter(Allocation(mapping.start, size, kind, callsite.origin(), block, mapping.gap))
     if settings.check and kind == "device":
         guard.watch(allocation)
     return allocation
@@ -92,9 +91,11 @@ def release(allocation: Allocation) -> None:
             guard.forget(allocation)
             table.remember_freed(allocation, callsite.origin())
             # The addresses stay taken, so that a stale pointer never becomes valid again.
-            reserve(block.mapping[1], NO_ACCESS, block.mapping[0])
+            reserve(block.mapping.length, NO_ACCESS, block.mapping.base)
+        elif block.pool:
+            block.pool.keep(block.mapping, allocation.size)
         else:
-            libc.munmap(*block.mapping)
+            block.mapping.unmap()
 
 
 def _account(allocation: Allocation, change: int) -> None:

@@ -3,7 +3,7 @@
 import os
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +18,20 @@ class _Unit:
     def __init__(self, dwarf: Any, unit: Any) -> None:
         self.dwarf = dwarf
         self.root = unit.get_top_DIE()
-        self.program = dwarf.line_program_for_CU(unit)
+
+    @cached_property
+    def program(self) -> Any:
+        return self.dwarf.line_program_for_CU(self.root.cu)
+
+    @cached_property
+    def rows(self) -> list[Any]:
         states = [entry.state for entry in self.program.get_entries() if entry.state]
-        self.rows = sorted(states, key=lambda row: (row.address, not row.end_sequence))
+        return sorted(states, key=lambda row: (row.address, not row.end_sequence))
 
     def places(self, address: int) -> list[Location]:
         """The line itself, then the calls through which it was inlined, from the inside out."""
+        if not self._covers(self.root, address):
+            return []
         index = bisect_right(self.rows, address, key=lambda row: row.address) - 1
         if index < 0 or self.rows[index].end_sequence:
             return []

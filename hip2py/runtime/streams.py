@@ -88,7 +88,7 @@ class Stream:
     def synchronize(self) -> None:
         for task in self.unfinished():
             task.done.wait()
-        self.device.raise_fault()
+        self.device.end_wait()
 
     def unfinished(self) -> list[Task]:
         device = self.device

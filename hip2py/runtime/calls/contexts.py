@@ -61,4 +61,4 @@ def hipCtxGetDevice(index: CData) -> None:
 
 def hipCtxSynchronize() -> None:
     thread.device.drain()
-    thread.device.raise_fault()
+    thread.device.end_wait()

@@ -53,12 +53,12 @@ def hipChooseDevice(device: CData, wanted: CData) -> None:
 
 def hipDeviceSynchronize() -> None:
     device = thread.device
-    if device.captures or device.backlogged or device.fault:
+    if device.captures or device.backlogged or device.fault or device.at_next_wait:
         for capture in device.captures:
             if capture.mode != hip.hipStreamCaptureModeRelaxed:
                 capture.invalidate(hip.hipErrorStreamCaptureUnsupported)
         device.drain()
-        device.raise_fault()
+        device.end_wait()
 
 
 def hipDeviceReset() -> None:

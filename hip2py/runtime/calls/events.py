@@ -53,7 +53,7 @@ def hipEventSynchronize(handle: int) -> None:
     event = _outside_capture(handle)
     if task := event.task:
         task.done.wait()
-    event.device.raise_fault()
+    event.device.end_wait()
 
 
 def hipEventElapsedTime(milliseconds: CData, first: int, second: int) -> None:

@@ -43,6 +43,8 @@ def hipMemPoolDestroy(handle: int) -> None:
     pool = pools[handle]
     require(pool is not default_pool(pool.device))
     pools.pop(handle)
+    pool.attributes[hip.hipMemPoolAttrReleaseThreshold] = 0
+    pool.settle()
     if pool.device.pool is pool:
         pool.device.pool = None
 

@@ -145,6 +145,13 @@ void pools() {
   OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrUsedMemCurrent, &used));
   OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrUsedMemHigh, &peak));
   EXPECT(used == 0 && peak == 600);
+  OK(hipMallocFromPoolAsync(&q, 600, pool, 0));
+  OK(hipFreeAsync(q, 0));
+  OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrReservedMemCurrent, &used));
+  EXPECT(q == p && used == 600);
+  OK(hipStreamSynchronize(0));
+  OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrReservedMemCurrent, &used));
+  EXPECT(used == 0);
   OK(hipMemPoolDestroy(pool));
 }
 
