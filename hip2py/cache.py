@@ -21,13 +21,14 @@ _TOOLS = ("ziglang", "llvmlite", "numba", "cffi")
 
 
 def directory() -> Path:
-    if chosen := os.environ.get("HIP2PY_CACHE"):
-        return Path(chosen).absolute()
-    return _default_directory()
+    return _directory(os.environ.get("HIP2PY_CACHE"))
 
 
 @cache
-def _default_directory() -> Path:
+def _directory(chosen: str | None) -> Path:
+    """Found once, since the program may change its working folder."""
+    if chosen:
+        return Path(chosen).absolute()
     import platformdirs
 
     return platformdirs.user_cache_path("hip2py")

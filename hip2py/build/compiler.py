@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,6 +25,7 @@ void* __hipRegisterFatBinary(const void*);
 static const struct { int magic, version; const char* image; } wrapper = {0, 1, hip2py_image};
 __attribute__((constructor)) static void enrol(void) { __hipRegisterFatBinary(&wrapper); }
 """
+_lifting = threading.Lock()  # Threads overlap clang's work; Python's gains nothing from them.
 
 
 def compile_object(source: Path, options: CompileOptions, inputs: Inputs) -> tuple[bytes, str]:
@@ -51,9 +53,10 @@ def translate(source: Path, options: CompileOptions, *flags: str) -> tuple[FatBi
 
 
 def lift(ir: str, source: Path, options: CompileOptions) -> FatBinary:
-    from hip2py.lift import lift_kernels  # Only now, so that it loads while the host side compiles.
+    with _lifting:
+        from hip2py.lift import lift_kernels  # Only now, so that it loads while the host side compiles.
 
-    made = lift_kernels(ir, source, options)
+        made = lift_kernels(ir, source, options)
     return FatBinary(str(source), options.architecture, sorted(made.defined), dict(made.undefined), made.text)
 
 

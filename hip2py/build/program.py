@@ -1,11 +1,12 @@
 """Builds a whole program from its sources, and runs it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
 from hip2py.build import fortran, inputs, stubs
 from hip2py.build.objects import object_for
+from hip2py.engine.settings import settings
 from hip2py.frontend.options import CompileOptions
 from hip2py.runtime import host, process
 
@@ -13,11 +14,10 @@ LINKER_INPUTS = (".o", ".a", ".so")
 
 
 def build(sources: Sequence[Path], options: CompileOptions, link_flags: Sequence[str] = ()) -> bytes:
-    parts: list[bytes | str] = [
-        str(source.absolute()) if source.suffix in LINKER_INPUTS else object_for(source, options)[0]
-        for source in sources
-        if not fortran.is_fortran(source)
-    ]
+    def part(source: Path) -> bytes | str:
+        return str(source.absolute()) if source.suffix in LINKER_INPUTS else object_for(source, options)[0]
+
+    parts = _map_in_parallel(part, [source for source in sources if not fortran.is_fortran(source)])
     if in_fortran := list(filter(fortran.is_fortran, sources)):
         parts += fortran.link_parts(in_fortran, options)
     parts += link_flags
@@ -28,6 +28,15 @@ def build(sources: Sequence[Path], options: CompileOptions, link_flags: Sequence
         return linker.link(parts, seen)
 
     return inputs.cached("programs", parts, link)
+
+
+def _map_in_parallel(work: Callable[[Path], bytes | str], sources: list[Path]) -> list[bytes | str]:
+    if len(sources) < 2:
+        return list(map(work, sources))
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(settings.workers) as pool:
+        return list(pool.map(work, sources))
 
 
 def run(image: bytes, arguments: Sequence[str], architecture: str, options: process.RunOptions) -> NoReturn:

@@ -1,6 +1,6 @@
 """Where in the host's source the running call was made."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from hip2py.engine.allocations import Origin
 from hip2py.errors import Location
@@ -13,6 +13,10 @@ class CallSites:
         return None
 
     def locate(self, site: Hashable) -> Location | None:
+        return None
+
+    def locate_crash(self, frames: Sequence[int]) -> Location | None:
+        """Given an address in each active call, from the faulting instruction outwards."""
         return None
 
 

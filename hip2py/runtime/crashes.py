@@ -5,8 +5,7 @@ import signal
 
 from hip2py.check.report import Finding, report
 from hip2py.engine.allocations import table
-from hip2py.errors import Location
-from hip2py.runtime import capi, ending, findings, guard, host
+from hip2py.runtime import callsite, capi, ending, findings, guard, host
 from hip2py.runtime.interface import CData, at, ffi, is_mapped, libc
 
 _SA_SIGINFO, _SA_ONSTACK = 0x4, 0x08000000
@@ -15,7 +14,6 @@ _FRAMES = 64
 # Which words of a ucontext_t hold the stack pointer and the program counter.
 _REGISTER_WORDS = {"x86_64": (20, 21), "aarch64": (54, 55)}
 _NEAR_THE_STACK = 1 << 16
-_STANDARD_LIBRARIES = ("libc.so", "libm.so", "libstdc++.so", "libgfortran.so")
 _OTHER_CRASHES = {
     signal.SIGFPE: "host code divides an integer by zero, or overflows in a division",
     signal.SIGILL: "host code reaches a trap, such as the end of a function that should return a value",
@@ -31,30 +29,18 @@ def _frames(program_counter: int) -> list[int]:
     return [program_counter, *(address - 1 for address in callers)]
 
 
-def _is_in(address: int, libraries: tuple[str, ...]) -> bool:
-    return os.path.basename(host.module_of(address)[0]).startswith(libraries)
-
-
-def _source_line(frames: list[int]) -> Location | None:
-    own = (
-        frame for frame in frames if not _is_in(frame, (*_STANDARD_LIBRARIES, "libpython", "python", "_cffi"))
-    )
-    return next(filter(None, (host.locate(frame, or_library=False) for frame in own)), None)
-
-
 @ffi.callback("void(int, uintptr_t*, uintptr_t)", onerror=capi.fail_in_callback)  # type: ignore[untyped-decorator]
 def _on_signal(number: int, information: CData, context: int) -> None:
     stack, program_counter = (at("uintptr_t", context)[word] for word in _REGISTER_WORDS[os.uname().machine])
     address, frames = information[2], _frames(program_counter)
     if number == signal.SIGSEGV and (allocation := table.find(address)) and guard.watches(allocation):
         # A library such as MPI is entitled to take device pointers.
-        direct = next((frame for frame in frames if not _is_in(frame, _STANDARD_LIBRARIES)), 0)
-        if host.locate(direct) and (location := _source_line(frames)):
+        if not host.is_foreign(frames) and (location := callsite.sites.locate_crash(frames)):
             findings.host_access(allocation, address, location)
         guard.open_all()
         return
     libc.fflush(0)
-    location = _source_line(frames)
+    location = callsite.sites.locate_crash(frames)
     if number in _OTHER_CRASHES:
         report(Finding("crash", _OTHER_CRASHES[signal.Signals(number)], location))
     elif abs(address - stack) < _NEAR_THE_STACK or not is_mapped(stack):

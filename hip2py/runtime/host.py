@@ -12,6 +12,8 @@ from hip2py.runtime import callsite, capi
 from hip2py.runtime.interface import CData, at, ffi, libc, text_of
 
 ENTRY = "hip2py_main"  # the linker's other name for main, which may be hidden
+_STANDARD_LIBRARIES = ("libc.so", "libm.so", "libstdc++.so", "libgfortran.so")
+_INTERPRETER = ("libpython", "python", "_cffi")
 
 _kept: list[CData] = []  # C holds pointers to these
 
@@ -28,7 +30,7 @@ def _load(name: str, image: bytes, flags: int) -> int:
     return library
 
 
-def module_of(address: int) -> tuple[str, int]:
+def _module_of(address: int) -> tuple[str, int]:
     """The shared object that holds some code, and where it is loaded."""
     found = ffi.new("Dl_info*")
     return (text_of(found.file), found.base) if libc.dladdr(address, found) else ("", 0)
@@ -41,7 +43,7 @@ def _content_key(file: str) -> str:
 
 @once
 def locate(address: int, or_library: bool = True) -> Location | None:
-    file, base = module_of(address)
+    file, base = _module_of(address)
     if not os.path.isfile(file):
         return None
     # Reading debug information takes longer than the whole of a small program's cached run.
@@ -54,6 +56,17 @@ def locate(address: int, or_library: bool = True) -> Location | None:
     return Location(*places[0][:3]) if places and (or_library or places[0][3]) else None
 
 
+def _outside(frames: Sequence[int], libraries: tuple[str, ...]) -> list[int]:
+    return [frame for frame in frames if not os.path.basename(_module_of(frame)[0]).startswith(libraries)]
+
+
+def is_foreign(frames: Sequence[int]) -> bool:
+    """Whether a library is at work, other than the standard ones, and not one that the user built."""
+    return any(
+        _module_of(frame)[0] and not locate(frame) for frame in _outside(frames, _STANDARD_LIBRARIES)[:1]
+    )
+
+
 class _ReturnAddresses(callsite.CallSites):
     def __init__(self, stubs: int) -> None:
         self.caller = ffi.cast("uintptr_t(*)(void)", libc.dlsym(stubs, b"hip2py_caller"))
@@ -64,6 +77,10 @@ class _ReturnAddresses(callsite.CallSites):
     def locate(self, site: Hashable) -> Location | None:
         assert isinstance(site, int)
         return locate(site - 1) if site else None
+
+    def locate_crash(self, frames: Sequence[int]) -> Location | None:
+        own = _outside(frames, _STANDARD_LIBRARIES + _INTERPRETER)
+        return next(filter(None, (locate(frame, or_library=False) for frame in own)), None)
 
 
 def install(stubs_image: bytes) -> None:
