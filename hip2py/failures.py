@@ -1,5 +1,6 @@
 """Turns any exception that ends a command into its one message."""
 
+import errno
 import os
 
 from hip2py.errors import Hip2pyError
@@ -13,7 +14,8 @@ def explain(error: BaseException) -> str:
     if isinstance(error, Hip2pyError):
         return str(error)
     if isinstance(error, OSError):
-        return f"hip2py: error: {error}"
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        return f"hip2py: error: {error}" + "; free some disk space, or point TMPDIR elsewhere" * full
     if isinstance(error, MemoryError):
         return "hip2py: error: out of memory"
     return (

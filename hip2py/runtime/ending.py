@@ -25,8 +25,8 @@ def conclude(status: int) -> int:
     libc.fflush(0)
     while last_steps:
         last_steps.pop(0)()
-    sys.stdout.flush()
-    sys.stderr.flush()
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.flush()
     return FAILURE if _spoiled and status % 256 == 0 else status
 
 

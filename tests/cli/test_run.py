@@ -58,6 +58,10 @@ def test_arguments_streams_and_status_are_the_programs(process):
     assert (result.stderr, result.returncode) == ("own words", 45)
 
 
+def test_closed_streams(process):
+    assert call("sh", "-c", '"$@" <&- >&- 2>&-', "sh", *process).returncode == 41
+
+
 def test_a_closed_pipe_ends_the_program(process):
     with started(process, b"flood\n") as child:
         child.stdout.close()
