@@ -59,7 +59,6 @@ typedef struct __hip_surface* hipSurfaceObject_t;
 typedef struct ihipGraph* hipGraph_t;
 typedef struct hipGraphNode* hipGraphNode_t;
 typedef struct hipGraphExec* hipGraphExec_t;
-typedef struct hipUserObject* hipUserObject_t;
 
 // ---- Devices
 
@@ -634,6 +633,43 @@ typedef struct hipMemAllocNodeParams {
   void* dptr;
 } hipMemAllocNodeParams;
 
+typedef struct hipMemcpyNodeParams { int flags, reserved[3]; hipMemcpy3DParms copyParams; } hipMemcpyNodeParams;
+typedef struct hipChildGraphNodeParams { hipGraph_t graph; } hipChildGraphNodeParams;
+typedef struct hipEventWaitNodeParams { hipEvent_t event; } hipEventWaitNodeParams;
+typedef struct hipEventRecordNodeParams { hipEvent_t event; } hipEventRecordNodeParams;
+typedef struct hipMemFreeNodeParams { void* dptr; } hipMemFreeNodeParams;
+typedef struct hipGraphEdgeData { unsigned char from_port, reserved[5], to_port, type; } hipGraphEdgeData;
+
+typedef struct hipGraphNodeParams {
+  hipGraphNodeType type;
+  int reserved0[3];
+  union {
+    long long reserved1[29];
+    hipKernelNodeParams kernel;
+    hipMemcpyNodeParams memcpy;
+    hipMemsetParams memset;
+    hipHostNodeParams host;
+    hipChildGraphNodeParams graph;
+    hipEventWaitNodeParams eventWait;
+    hipEventRecordNodeParams eventRecord;
+    hipMemAllocNodeParams alloc;
+    hipMemFreeNodeParams free;
+  };
+  long long reserved2;
+} hipGraphNodeParams;
+
+typedef enum hipGraphInstantiateResult {
+  hipGraphInstantiateSuccess, hipGraphInstantiateError, hipGraphInstantiateInvalidStructure,
+  hipGraphInstantiateNodeOperationNotSupported, hipGraphInstantiateMultipleDevicesNotSupported
+} hipGraphInstantiateResult;
+
+typedef struct hipGraphInstantiateParams {
+  hipGraphNode_t errNode_out;
+  unsigned long long flags;
+  hipGraphInstantiateResult result_out;
+  hipStream_t uploadStream;
+} hipGraphInstantiateParams;
+
 typedef enum hipGraphExecUpdateResult {
   hipGraphExecUpdateSuccess, hipGraphExecUpdateError, hipGraphExecUpdateErrorTopologyChanged,
   hipGraphExecUpdateErrorNodeTypeChanged, hipGraphExecUpdateErrorFunctionChanged,
@@ -651,7 +687,12 @@ typedef enum hipGraphMemAttributeType {
   hipGraphMemAttrReservedMemHigh
 } hipGraphMemAttributeType;
 
-typedef enum hipGraphDebugDotFlags { hipGraphDebugDotFlagsVerbose = 1 } hipGraphDebugDotFlags;
+typedef enum hipGraphDebugDotFlags {
+  hipGraphDebugDotFlagsVerbose = 1, hipGraphDebugDotFlagsKernelNodeParams = 4,
+  hipGraphDebugDotFlagsMemcpyNodeParams = 8, hipGraphDebugDotFlagsMemsetNodeParams = 16,
+  hipGraphDebugDotFlagsHostNodeParams = 32, hipGraphDebugDotFlagsEventNodeParams = 64,
+  hipGraphDebugDotFlagsKernelNodeAttributes = 512, hipGraphDebugDotFlagsHandles = 1024
+} hipGraphDebugDotFlags;
 
 typedef enum hipStreamCaptureMode {
   hipStreamCaptureModeGlobal, hipStreamCaptureModeThreadLocal, hipStreamCaptureModeRelaxed

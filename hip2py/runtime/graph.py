@@ -93,8 +93,9 @@ def frozen(operation: Operation) -> Operation:
 
 
 class Capture:
-    def __init__(self, origin: Stream, mode: int) -> None:
-        self.graph = Graph()
+    def __init__(self, origin: Stream, mode: int, graph: Graph | None = None) -> None:
+        self.graph = graph or Graph()
+        self.owns_graph = graph is None
         self.origin = origin
         self.mode = mode
         self.thread = threading.get_ident()
@@ -130,7 +131,8 @@ class Capture:
             stream.capture = None
             stream.device.captures = [other for other in stream.device.captures if other is not self]
         if not self.valid or not self._joined():
-            self.graph.destroy()
+            if self.owns_graph:
+                self.graph.destroy()
             raise HipError(
                 hip.hipErrorStreamCaptureUnjoined if self.valid else hip.hipErrorStreamCaptureInvalidated
             )

@@ -3,7 +3,7 @@
 import threading
 
 from hip2py.runtime.devices import stream_of, thread
-from hip2py.runtime.graph import Capture, node_list
+from hip2py.runtime.graph import Capture, Graph, graphs, node_list
 from hip2py.runtime.interface import CData, enumerators, ffi, hip
 from hip2py.runtime.status import HipError, put, put_optional, require
 
@@ -15,23 +15,33 @@ def _capture_of(stream: int) -> Capture:
     return capture
 
 
-def hipStreamBeginCapture(handle: int, mode: int) -> None:
+def hipStreamBeginCapture(handle: int, mode: int, graph: Graph | None = None) -> None:
     stream = stream_of(handle)
     require(stream.number, hip.hipErrorStreamCaptureUnsupported)
     require(mode in enumerators("hipStreamCaptureMode"))
     require(stream.capture is None, hip.hipErrorIllegalState)
-    Capture(stream, mode)
+    Capture(stream, mode, graph)
+
+
+def hipStreamBeginCaptureToGraph(
+    stream: int, graph: int, nodes: CData, edges: CData, count: int, mode: int
+) -> None:
+    require(not edges, hip.hipErrorNotSupported)
+    require(all(node.graph is graphs[graph] for node in node_list(nodes, count)))
+    hipStreamBeginCapture(stream, mode, graphs[graph])
+    hipStreamUpdateCaptureDependencies(stream, nodes, count, hip.hipStreamSetCaptureDependencies)
 
 
 def hipStreamEndCapture(stream: int, result: CData) -> None:
     capture = _capture_of(stream)
-    put(result, 0)
+    require(result or not capture.owns_graph)
+    put_optional(result, 0)
     require(capture.origin is stream_of(stream), hip.hipErrorStreamCaptureUnmatched)
     same_thread = capture.thread == threading.get_ident()
     require(
         same_thread or capture.mode == hip.hipStreamCaptureModeRelaxed, hip.hipErrorStreamCaptureWrongThread
     )
-    result[0] = capture.end().handle
+    put_optional(result, capture.end().handle)
 
 
 def hipStreamIsCapturing(stream: int, status: CData) -> None:

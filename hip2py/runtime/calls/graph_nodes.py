@@ -99,6 +99,10 @@ def _host(wanted: CData) -> Operation:
     return HostCall(wanted.fn, wanted.userData)
 
 
+def _child(graph: int) -> Operation:
+    return _Child(graphs[graph].clone())
+
+
 def _allocate(wanted: CData) -> Operation:
     require(wanted and wanted.bytesize and wanted.poolProps.allocType == hip.hipMemAllocationTypePinned)
     device = device_at(wanted.poolProps.location.id, hip.hipErrorInvalidValue)
@@ -164,12 +168,40 @@ hipGraphAddEventRecordNode, hipGraphEventRecordNodeSetEvent, hipGraphExecEventRe
 hipGraphAddEventWaitNode, hipGraphEventWaitNodeSetEvent, hipGraphExecEventWaitNodeSetEvent = _calls(
     hip.hipGraphNodeTypeWaitEvent, _Wait
 )
-hipGraphAddChildGraphNode, _, hipGraphExecChildGraphNodeSetParams = _calls(
-    hip.hipGraphNodeTypeGraph, lambda graph: _Child(graphs[graph].clone())
-)
+hipGraphAddChildGraphNode, _, hipGraphExecChildGraphNodeSetParams = _calls(hip.hipGraphNodeTypeGraph, _child)
 hipGraphAddEmptyNode = _calls(hip.hipGraphNodeTypeEmpty, Operation)[0]
 hipGraphAddMemAllocNode = _calls(hip.hipGraphNodeTypeMemAlloc, _allocate)[0]
 hipGraphAddMemFreeNode = _calls(hip.hipGraphNodeTypeMemFree, _free)[0]
+
+
+def _any_kind(wanted: CData) -> Operation:
+    makers: dict[int, Callable[[], Operation]] = {
+        hip.hipGraphNodeTypeKernel: lambda: _kernel(ffi.addressof(wanted.kernel)),
+        hip.hipGraphNodeTypeMemcpy: lambda: _copy(ffi.addressof(wanted.memcpy.copyParams)),
+        hip.hipGraphNodeTypeMemset: lambda: _fill(ffi.addressof(wanted.memset)),
+        hip.hipGraphNodeTypeHost: lambda: _host(ffi.addressof(wanted.host)),
+        hip.hipGraphNodeTypeGraph: lambda: _child(wanted.graph.graph),
+        hip.hipGraphNodeTypeEmpty: Operation,
+        hip.hipGraphNodeTypeWaitEvent: lambda: _Wait(wanted.eventWait.event),
+        hip.hipGraphNodeTypeEventRecord: lambda: _Record(wanted.eventRecord.event),
+        hip.hipGraphNodeTypeMemAlloc: lambda: _allocate(ffi.addressof(wanted.alloc)),
+        hip.hipGraphNodeTypeMemFree: lambda: _free(wanted.free.dptr),
+    }
+    require(wanted.type in makers)
+    return makers[wanted.type]()
+
+
+def _for_any_kind(which: int) -> Call:
+    """One of the three calls, for the kind of node that its last argument names."""
+
+    def call(*arguments: Any) -> None:
+        require(arguments[-1])
+        _calls(arguments[-1].type, _any_kind)[which](*arguments)
+
+    return call
+
+
+hipGraphAddNode, hipGraphNodeSetParams, hipGraphExecNodeSetParams = map(_for_any_kind, range(3))
 
 
 def _operation(handle: int, kind: type[T]) -> T:

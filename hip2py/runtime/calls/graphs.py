@@ -125,6 +125,13 @@ def hipGraphInstantiateWithFlags(result: CData, graph: int, flags: int) -> None:
     result[0] = executables.add(Executable(graphs[graph], flags))
 
 
+def hipGraphInstantiateWithParams(result: CData, graph: int, wanted: CData) -> None:
+    require(wanted)
+    wanted.errNode_out, wanted.result_out = 0, hip.hipGraphInstantiateError
+    hipGraphInstantiateWithFlags(result, graph, wanted.flags & ~hip.hipGraphInstantiateFlagUpload)
+    wanted.result_out = hip.hipGraphInstantiateSuccess
+
+
 def hipGraphExecGetFlags(executable: int, flags: CData) -> None:
     put(flags, executables[executable].flags)
 

@@ -1,7 +1,11 @@
 """Launching kernels."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
 from hip2py.runtime import occupancy
-from hip2py.runtime.devices import Triple, stream_of
+from hip2py.runtime.devices import Triple, devices, stream_of
 from hip2py.runtime.interface import CData, hip
 from hip2py.runtime.launch import Launch
 from hip2py.runtime.modules import functions
@@ -15,6 +19,16 @@ def hipLaunchKernel(stub: int, grid: CData, block: CData, arguments: CData, shar
     stream.submit(Launch(functions[stub], stream.device, *sizes, shared, arguments))
 
 
+@contextmanager
+def _between(start: int, stop: int, stream: int) -> Iterator[None]:
+    require(all(event in events.objects for event in (start, stop) if event))
+    if start:
+        events[start].record(stream_of(stream))
+    yield
+    if stop:
+        events[stop].record(stream_of(stream))
+
+
 def hipExtLaunchKernel(
     stub: int,
     grid: CData,
@@ -26,12 +40,14 @@ def hipExtLaunchKernel(
     stop: int,
     flags: int,
 ) -> None:
-    require(all(event in events.objects for event in (start, stop) if event))
-    if start:
-        events[start].record(stream_of(stream))
-    hipLaunchKernel(stub, grid, block, arguments, shared, stream)
-    if stop:
-        events[stop].record(stream_of(stream))
+    with _between(start, stop, stream):
+        hipLaunchKernel(stub, grid, block, arguments, shared, stream)
+
+
+def hipExtLaunchMultiKernelMultiDevice(launches: CData, count: int, flags: int) -> None:
+    require(launches and 0 < count <= len(devices))
+    for one in launches[0:count]:
+        hipLaunchKernel(one.func, one.gridDim, one.blockDim, one.args, one.sharedMem, one.stream)
 
 
 def _launch_together(
@@ -69,6 +85,16 @@ def hipModuleLaunchKernel(
     stream.submit(
         Launch(functions[function], stream.device, (gx, gy, gz), (bx, by, bz), shared, arguments, extra)
     )
+
+
+def hipExtModuleLaunchKernel(function: int, *rest: Any) -> None:
+    """Its grid is counted in threads. A GPU would also accept a last block that is not whole."""
+    threads, block, (shared, stream, arguments, extra, start, stop, _) = rest[:3], rest[3:6], rest[6:]
+    require(all(block))
+    grid, left_over = zip(*map(divmod, threads, block), strict=True)
+    require(not any(left_over), hip.hipErrorNotSupported)
+    with _between(start, stop, stream):
+        hipModuleLaunchKernel(function, *(*grid, *block, shared, stream, arguments, extra))
 
 
 def hipModuleLaunchCooperativeKernel(

@@ -38,7 +38,13 @@ void variables() {
   hipExtLaunchKernelGGL(bump, 1, 1, 0, 0, start, stop, 0, 0, Mixed{}, 1);
   OK(hipEventElapsedTime(&ms, start, stop));
   EXPECT(counter_on(0) == 6 && everywhere == 1);
-  OK(hipMemcpyFromSymbol(&ms, everywhere, 4));
+  char zeros[sizeof(Mixed)] = {};
+  void* arguments[] = {zeros, zeros, zeros};
+  hipLaunchParams each = {(void*)bump, 1, 1, arguments, 0, 0};
+  OK(hipExtLaunchMultiKernelMultiDevice(&each, 1));
+  int seen;
+  OK(hipMemcpyFromSymbol(&seen, everywhere, 4));
+  EXPECT(seen == 2);
   FAILS(hipErrorInvalidValue, hipMemcpyToSymbol(counter, &ms, 4, 1));
   FAILS(hipErrorInvalidSymbol, hipMemcpyToSymbol(ms, &ms, 4));
   hipGetLastError();

@@ -54,6 +54,8 @@ int main() {
   void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &arguments, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
   OK(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, nullptr, extra));
   EXPECT(fetch(arguments.value) == 389);
+  OK(hipExtModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, pointers, nullptr));
+  EXPECT(fetch(arguments.value) == 1187);
   OK(hipModuleUnload(module));
   EXPECT(hiprtcDestroyProgram(&program) == HIPRTC_SUCCESS);
   return finish();

@@ -131,6 +131,21 @@ void captured_graph(int* n) {
   for (int i = 0; i < 2; i++) OK(hipGraphLaunch(exec, stream));
   EXPECT(fetch(n) == 133);
 
+  hipGraphNode_t first;
+  hipGraphNodeParams fill = {hipGraphNodeTypeMemset};
+  hipGraphInstantiateParams wanted = {};
+  fill.memset = {n, 4, 1, 0, 4, 1};
+  OK(hipGraphCreate(&graph, 0));
+  OK(hipGraphAddNode(&first, graph, nullptr, 0, &fill));
+  OK(hipStreamBeginCaptureToGraph(stream, graph, &first, nullptr, 1, hipStreamCaptureModeGlobal));
+  push_digit<<<1, 1, 0, stream>>>(n, 2);
+  OK(hipStreamEndCapture(stream, &graph));
+  OK(hipGraphInstantiateWithParams(&exec, graph, &wanted));
+  fill.memset.value = 6;
+  OK(hipGraphExecNodeSetParams(exec, first, &fill));
+  OK(hipGraphLaunch(exec, stream));
+  EXPECT(fetch(n) == 62);
+
   OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
   FAILS(hipErrorStreamCaptureUnsupported, hipStreamSynchronize(stream));
   FAILS(hipErrorStreamCaptureInvalidated, hipStreamEndCapture(stream, &graph));
