@@ -15,6 +15,7 @@ from hip2py.lower.abi import Layout, Options, Site
 
 if TYPE_CHECKING:
     from hip2py.lower.program import Namespace
+    from hip2py.lower.typer import Typer
 
 
 class Compiled(NamedTuple):
@@ -36,12 +37,13 @@ def compile_kernel(
     options: Options,
     resolve: Callable[[str], object],
     namespaces: Sequence[Namespace],
+    typer: type[Typer] | None = None,
 ) -> Compiled:
     from hip2py.lower.pipeline import lower_kernel
 
-    text, entries, unit = lower_kernel(kernel, options, resolve, namespaces)
+    text, entries, unit = lower_kernel(kernel, options, resolve, namespaces, typer)
     for symbol, location in unit.externs.items():
-        if not linker.is_in_process(symbol):
+        if not (symbol.startswith("hip2py_") or linker.is_in_process(symbol)):
             raise Hip2pyError(f"the device function {symbol} is not defined", location)
     return Compiled(
         linker.compile_text(text, entries),

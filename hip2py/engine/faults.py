@@ -59,7 +59,8 @@ def history(allocation: Allocation) -> Iterator[str]:
 class Incident:
     """One thread at one site."""
 
-    def __init__(self, worker: int, number: int, lane: int) -> None:
+    def __init__(self, worker: int, number: int, lane: int, mark: int = 1) -> None:
+        self._mark = mark
         self.worker = View(Worker, worker)
         self.launch = View(Launch, self.worker.launch)
         self.variant = variants[self.launch.variant]
@@ -77,13 +78,29 @@ class Incident:
         return Finding(kind, message, self.site.location, (f"in {where}", *notes))
 
     def tell(self, kind: str, message: str, *notes: str) -> int:
-        memory_at(self.launch.reported + self.index, 1)[0] = 1
+        memory_at(self.launch.reported + self.index, 1)[0] |= self._mark
         _deliver(self.launch, self.finding(kind, message, *notes))
         return REFUSE
 
     def end(self, kind: str, message: str, code: int, *notes: str) -> int:
         _end(self.launch, self.finding(kind, message, *notes), code)
         return END_KERNEL
+
+    def object_at(self, address: int) -> tuple[int, str, list[str]] | None:
+        """The start, description and history of the object that holds an address."""
+        if allocation := table.find(address):
+            return allocation.start, describe(allocation), list(history(allocation))
+        scratch, launch = self.worker.scratch, self.launch
+        dynamic = ("", None, launch.dynamic_shared_offset, launch.dynamic_shared_bytes)
+        for name, location, offset, size in (*self.variant.shared, dynamic):
+            if 0 <= address - scratch - offset < max(size, 1):
+                what = f"the shared {name}" if name else "the dynamic shared memory"
+                return (
+                    scratch + offset,
+                    f"{what} ({size} bytes)",
+                    [f"declared at {location}"] * bool(location),
+                )
+        return None
 
     def overrun(self, offset: int, what: str, *notes: str) -> int:
         where = f"{-offset} bytes before" if offset < 0 else f"at byte {offset} of"
@@ -127,15 +144,8 @@ def judge(worker: int, number: int, lane: int, address: int, start: int, size: i
 
 def _outside_object(incident: Incident, address: int, start: int, size: int) -> int:
     offset = (address - start + 2**63) % 2**64 - 2**63
-    if allocation := table.find(start):
-        return incident.overrun(offset, describe(allocation), *history(allocation))
-    place = start - incident.worker.scratch
-    if place == incident.launch.dynamic_shared_offset:
-        return incident.overrun(offset, f"the dynamic shared memory ({size} bytes)")
-    for name, location, shared_offset, _ in incident.variant.shared:
-        if shared_offset == place:
-            notes = [f"declared at {location}"] if location else []
-            return incident.overrun(offset, f"the shared {name} ({size} bytes)", *notes)
+    if found := incident.object_at(start):
+        return incident.overrun(offset, found[1], *found[2])
     if not size:
         return incident.tell("use-after-free", f"{incident.access} in memory that the kernel has freed")
     return incident.overrun(offset, f"an object of {size} bytes")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import linecache
 import threading
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any
 
@@ -15,7 +16,7 @@ from hip2py.engine.linker import cached
 from hip2py.engine.settings import settings
 from hip2py.engine.storage import Storage
 from hip2py.engine.variant import Variant
-from hip2py.errors import Hip2pyError
+from hip2py.errors import BreakpointFound, Hip2pyError
 from hip2py.lang.functions import Function
 from hip2py.lang.variables import Variable
 from hip2py.lower.abi import MOST_ARGUMENT_BYTES, Dimensions, Options
@@ -126,8 +127,16 @@ class Kernel:
         return self._variants[block, huge]
 
     def _load(self, block: Dimensions, huge: bool) -> Variant:
+        options = Options(block, self.module.warp_size, host_target().lanes, huge, settings.check)
+        if not settings.debugs(self):
+            with suppress(BreakpointFound):
+                return self._load_plain(block, options)
+        from hip2py.debug.session import ProbedVariant
+
+        return ProbedVariant(self, options, lambda: self.prepare(block, huge=True))
+
+    def _load_plain(self, block: Dimensions, options: Options) -> Variant:
         module, modules = self.module, self.module.visible()
-        options = Options(block, module.warp_size, host_target().lanes, huge, settings.check)
         namespaces = [each.namespace for each in modules]
 
         def make() -> Compiled:

@@ -1,6 +1,8 @@
 """What the command line or the environment chose for this process."""
 
 import os
+from collections.abc import Callable
+from typing import Any
 
 from hip2py.errors import Hip2pyError
 
@@ -9,6 +11,8 @@ class Settings:
     def __init__(self) -> None:
         self.warp_size = 64
         self.check = False
+        # Picks the kernels to compile for the debugger.
+        self.debugs: Callable[[Any], bool] = lambda kernel: False
         self._workers: int | None = None
 
     @property

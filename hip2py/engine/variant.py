@@ -15,7 +15,7 @@ from hip2py.lang.types import round_up
 from hip2py.lang.variables import write_value
 from hip2py.lower.abi import Dimensions, Extent, Launch, offset_of
 
-_pack_request = struct.Struct("<QIIII").pack
+_pack_request = struct.Struct("<QQIIII").pack
 
 
 class Variant:
@@ -41,13 +41,19 @@ class Variant:
         if compiled.uses_heap:
             workers.open_heap()
         self._run = workers.run
+        symbols, self._watcher = workers.symbols, None
+        if settings.check:
+            from hip2py.engine.watch import watcher
+
+            self._watcher = watcher()
+            symbols = symbols | self._watcher.symbols
         self._tables = (
             array("Q", statics),
             array("Q", [part for entry in compiled.shared for part in entry[2:]]),
         )
         self._reported = bytearray(len(self.sites))
         launch = Launch(
-            entry=linker.load(compiled.code, [compiled.entry], workers.symbols)[compiled.entry],
+            entry=linker.load(compiled.code, [compiled.entry], symbols)[compiled.entry],
             statics=self._tables[0].buffer_info()[0],
             shared=self._tables[1].buffer_info()[0],
             reported=linker.address_of(self._reported),
@@ -61,7 +67,7 @@ class Variant:
         )
         record = bytearray(Launch.__ctype__.size)
         write_value(memoryview(record), Launch.__ctype__, launch, lambda address: 0)
-        self._header = bytes(record[: offset_of(Launch, "dynamic_shared_bytes")])
+        self._header = bytes(record[: offset_of(Launch, "order")])
 
     def _is_huge(self, grid: Dimensions) -> bool:
         most = self._most_blocks
@@ -73,7 +79,9 @@ class Variant:
         """Findings are printed. One that ends the kernel is raised too."""
         if self._for_huge and self._is_huge(grid):
             return self._for_huge().run(grid, dynamic_shared_bytes, arguments)
-        request = self._header + _pack_request(dynamic_shared_bytes, len(arguments), *grid) + arguments
+        placement = self._watcher and self._watcher.place(self, grid)
+        order = placement.address if placement else 0
+        request = self._header + _pack_request(order, dynamic_shared_bytes, len(arguments), *grid) + arguments
         if code := self._run(this_thread.worker, request):
             no_memory = Finding(
                 "out-of-memory", f"there is no memory for the locals of {self.name}", self.location

@@ -24,7 +24,7 @@ class Launch(Struct):
     statics: Ptr[u64]
     # Where each shared array lies in a worker's scratch memory.
     shared: Ptr[Extent]
-    # A byte for each site, set once it has been reported.
+    # A byte for each site, with a bit for each kind of finding that has been reported there.
     reported: Ptr[u8]
     variant: u64
     # The scratch memory holds the shared arrays, then private memory, then dynamic shared memory.
@@ -35,19 +35,32 @@ class Launch(Struct):
     workers: u32
     polls: bool
     # The fields from here on differ between launches of one variant.
+    order: Ptr[void]
     dynamic_shared_bytes: u64
     argument_bytes: u32
     grid: Array[u32, 3]
     blocks: u64
     chunk: u64
     # Workers write these, so they have a cache line of their own.
-    next_block: u64 = at(128)
+    next_block: u64 = at(192)
     error: i32
     arrived: u32
     grid_phase: u32
     # Threads that were started for this launch alone, and have not finished.
     extra_workers: u32
     end: u8 = at(255)
+
+
+class Wave(Struct):
+    """What --check knows of a wavefront."""
+
+    # The lanes that came to its last barrier, and where the others were first missing.
+    present: u64
+    missed_site: i32
+    epoch: u32
+    # Its last two barriers, by the parity of their epochs.
+    sites: Array[i32, 2]
+    follows_waves: bool
 
 
 class Worker(Struct):
@@ -71,6 +84,13 @@ class Worker(Struct):
     counting: i32
     counted: i32
     jump_buffer: Array[u64, 64]
+    # The rest is for --check. An epoch counts barriers.
+    serial: u64
+    epoch: u32
+    last_site: i32
+    this_site: i32
+    follows_blocks: bool
+    waves: Array[Wave, 32]
 
 
 # The most alignment that a vector of lanes can need.
@@ -91,6 +111,8 @@ REQUEST_BYTES = offset_of(Launch, "blocks")
 # A site's number holds its index, then whether it writes, then the size of its access.
 SITE_INDEX_SHIFT = 6
 SITE_WRITES = 32
+# How --check is to treat an access. UNCHANGED marks a write of the value that was there already.
+WRITES, IS_ATOMIC, ACQUIRES, NEEDS_VALUE, UNCHANGED = 1, 2, 4, 8, 16
 
 
 class Site(NamedTuple):

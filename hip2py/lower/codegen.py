@@ -52,8 +52,9 @@ def optimized(source: str, target: Target) -> llvm.ModuleRef:
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-    # The code is vectors already.
-    tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_interleaving = False
+    # Code with lanes is vectors already.
+    tuning.loop_vectorization = tuning.loop_interleaving = "shufflevector" not in source
+    tuning.slp_vectorization = False
     passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
     return module

@@ -45,9 +45,13 @@ def _deep_recursion() -> Iterator[None]:
 
 @_deep_recursion()
 def lower_kernel(
-    kernel: Function, options: Options, resolve: Resolver, linked: Iterable[Namespace]
+    kernel: Function,
+    options: Options,
+    resolve: Resolver,
+    linked: Iterable[Namespace],
+    typer: type[Typer] | None = None,
 ) -> Lowered:
-    program = Program(Typer(resolve), [kernel], linked)
+    program = Program((typer or Typer)(resolve), [kernel], linked)
     layout = _layout_for(program, options)
     unit = Unit(layout, check=options.check)
     unit.argument_bytes = kernel.argument_layout.size
@@ -78,7 +82,8 @@ def lower_native(functions: list[Function], typer: Typer | None = None) -> Lower
 
 
 def _layout_for(program: Program, options: Options) -> Layout:
-    lockstep = any(
+    # Races are between wavefronts, so --check needs each group to be one.
+    lockstep = options.check or any(
         op.name in _LOCKSTEP or (op.name in ir.ACCESSES and op.attr.volatile) for op in program.ops()
     )
     lanes = min(options.lanes, _RECURSIVE_LANES) if program.recursive else options.lanes

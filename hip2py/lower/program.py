@@ -13,7 +13,7 @@ from hip2py.lower.abi import function_address
 from hip2py.lower.builder import Builder
 from hip2py.lower.ir import Op, Procedure
 from hip2py.lower.typer import Typer, machine_signature
-from hip2py.lower.typer.source import parsed_file
+from hip2py.lower.typer.source import parsed_file, parsed_text
 
 # Past this many ops, big functions that are called often are compiled once instead.
 _INLINING_BUDGET = 40_000
@@ -143,6 +143,11 @@ class Program:
         for namespace in self._namespaces or ():
             functions = dict(_functions_in(namespace))
             files = {parsed_file(f) for f in functions.values() if f.python.__globals__ is namespace}
+            files |= (
+                {parsed_text(namespace["__file__"])}
+                if "SOURCE_MAP" in namespace and "__file__" in namespace
+                else set()
+            )
             mentioned = {name for file in files for name in _names_not_called(file.tree)}
             for name, function in functions.items():
                 if name.rpartition(".")[2] in mentioned:

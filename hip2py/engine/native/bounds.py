@@ -101,7 +101,7 @@ def hip2py_permit(worker: Ptr[Worker], site: i32, lane: i32, address: u64, start
     # A null pointer ends the kernel even where an overrun was reported before.
     if (
         (start or size)
-        and worker.launch.reported[site >> SITE_INDEX_SHIFT]
+        and worker.launch.reported[site >> SITE_INDEX_SHIFT] & 1
         and (address >= 4096 or not start)
     ):
         return False

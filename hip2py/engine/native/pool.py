@@ -2,7 +2,7 @@
 
 from hip2py.engine.native.system import (
     longjmp,
-    mmap,
+    map_zeros,
     munmap,
     pthread_attr_destroy,
     pthread_attr_getstack,
@@ -31,8 +31,6 @@ from hip2py.lang.types import Ptr, i32, u32, u64, void
 from hip2py.lower.abi import ARGUMENTS_OFFSET, REQUEST_BYTES, Launch, Worker
 
 OUT_OF_MEMORY = 2
-_READ_WRITE = 3
-_PRIVATE_ANONYMOUS_UNRESERVED = 0x4022
 # Enough for the last chunks to even out the workers, and few enough to keep each one long.
 _CHUNKS_A_WORKER = 32
 # In ticks of the CPU's counter. Waking a thread takes longer than many kernels do, so idle workers
@@ -63,10 +61,9 @@ def _has_scratch(worker: Ptr[Worker], size: u64) -> bool:
     if size > worker.scratch_bytes:
         release(worker)
         size = max(size, 1 << 20)
-        start = mmap(0, size, _READ_WRITE, _PRIVATE_ANONYMOUS_UNRESERVED, -1, 0)
-        if start == -1:
+        worker.scratch = map_zeros(size)
+        if not worker.scratch:
             return False
-        worker.scratch = Ptr[void](start)
         worker.scratch_bytes = size
     return True
 

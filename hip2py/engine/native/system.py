@@ -7,6 +7,8 @@ from hip2py.lang.variables import device_var
 
 state = device_var(State)
 
+_READ_WRITE = 3
+_PRIVATE_ANONYMOUS_UNRESERVED = 0x4022
 _SYS_FUTEX = 202
 _FUTEX_WAIT_PRIVATE = 128
 _FUTEX_WAKE_PRIVATE = 129
@@ -54,6 +56,13 @@ def pthread_attr_getstack(attributes: Ptr[u64], start: Ptr[u64], size: Ptr[u64])
 
 @extern
 def pthread_attr_destroy(attributes: Ptr[u64]) -> i32: ...
+
+
+@device
+def map_zeros(size: u64) -> Ptr[void]:
+    """Memory that costs nothing until it is touched, or null."""
+    start = mmap(0, size, _READ_WRITE, _PRIVATE_ANONYMOUS_UNRESERVED, -1, 0)
+    return None if start == -1 else Ptr[void](start)
 
 
 @device

@@ -264,10 +264,12 @@ class ControlEmitter(EffectEmitter):
 
     def _barrier(self, op: Op) -> None:
         self.unit.polls |= op.name == "grid_sync"
-        if self.unit.check:
+        if self.unit.check and self.layout.width <= 64:
+            site = self.unit.site(Site("barrier", op.location))
             self._open_region()
+            lanes = f"ballot({self._mask_vector()}, 64)"
             self.suite.add(
-                f"arrive(worker, {self.unit.site(Site('barrier-divergence', op.location))}, {self.mask})"
+                f"call(void, 'hip2py_arrive', None, worker, i32({site}), {lanes}, i32({op.name == 'grid_sync'}))"
             )
         if self.analysis.takes_turns:
             return self._suspend_at(op)

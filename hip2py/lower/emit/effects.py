@@ -1,12 +1,13 @@
 """Writes the ops that depend on the mask: memory accesses, calls, wavefront operations and faults."""
 
-from collections import Counter
+from collections import defaultdict
 
 from hip2py.lang.types import FloatType, IntType, void
 from hip2py.lang.variables import Variable
 from hip2py.lower import ir
-from hip2py.lower.abi import Launch, Site, offset_of
+from hip2py.lower.abi import ACQUIRES, IS_ATOMIC, NEEDS_VALUE, UNCHANGED, WRITES, Launch, Site, offset_of
 from hip2py.lower.analysis import Analysis
+from hip2py.lower.builder import unsigned_of_size
 from hip2py.lower.emit.text import type_name
 from hip2py.lower.emit.unit import Unit
 from hip2py.lower.emit.values import ValueEmitter
@@ -25,11 +26,14 @@ class EffectEmitter(ValueEmitter):
         super().__init__(analysis, unit, is_kernel)
         # The lanes that are running. No effect is written where there may be none.
         self.mask = ALL
-        self._uses = Counter(arg for node in ir.walk(analysis.body) for arg in ir.operands(node))
+        self._users: dict[Op, list[ir.Node]] = defaultdict(list)
+        for node in ir.walk(analysis.body):
+            for arg in ir.operands(node):
+                self._users[arg].append(node)
 
     def effect(self, op: Op) -> None:
         text = getattr(self, f"_{op.name}")(op)
-        if text and op.type is not void and self._uses[op] + (op.name == "lookup"):
+        if text and op.type is not void and (self._users[op] or op.name == "lookup"):
             self.define(op, text)
         elif text:
             self.suite.add(text)
@@ -105,10 +109,36 @@ class EffectEmitter(ValueEmitter):
     def _place(self, access: Op) -> str:
         guard, site = self._guard(access)
         address = self._address(access.args[0])
+        place = f"{address}, {self.mask}, {guard}, {0 if guard == 'None' else self.unit.site(site)}"
         if self.unit.check and site.local_size is None:
-            how = site._replace(action=_observed_action(access))
-            self.suite.add(f"observe(worker, {address}, {self.mask}, {self.unit.site(how)})")
-        return f"{address}, {self.mask}, {guard}, {0 if guard == 'None' else self.unit.site(site)}"
+            self._observe(access, address, place, self.unit.site(site))
+        return place
+
+    def _observe(self, access: Op, address: str, place: str, site: int) -> None:
+        how, mask = self._treatment(access), self.mask
+        if how == WRITES:
+            # Threads that all write the same value, as to a flag, do not race.
+            value, old = access.args[1], f"load({type_name(access.args[1].type)}, 'global', {place})"
+            bits = type_name(unsigned_of_size(value.type.size))
+            mask = self.fresh("mask")
+            self.suite.add(
+                f"{mask} = spread(bitcast({bits}, {old}) != bitcast({bits}, {self.lanes(value)})) & {self.mask}"
+            )
+            self.suite.add(
+                f"observe(worker, {address}, ({mask} ^ True) & {self.mask}, {site}, {WRITES | UNCHANGED})"
+            )
+        self.suite.add(f"observe(worker, {address}, {mask}, {site}, {how})")
+
+    def _treatment(self, access: Op) -> int:
+        operation, users = access.attr.operation or access.name, self._users[access]
+        how = {"load": NEEDS_VALUE, "store": WRITES, "exch": WRITES}.get(operation, WRITES | NEEDS_VALUE)
+        if access.name == "atomic" or access.attr.volatile:
+            return how | IS_ATOMIC | ACQUIRES * bool(users)
+        # A struct may be copied with fields that were never set, as long as nothing computes with them.
+        is_computed = isinstance(access.type, FloatType) and any(
+            user.name in ir.ARITHMETIC for user in users if isinstance(user, Op)
+        )
+        return how & ~NEEDS_VALUE if access.attr.copying and not is_computed else how
 
     def _kind(self, access: Op) -> str:
         holder = self.memory.objects.get(access)
@@ -138,7 +168,7 @@ class EffectEmitter(ValueEmitter):
         if not self._varies(address) and operation in _REDUCIBLE and exact:
             # The lanes combine their values first, and the group makes one atomic operation.
             total = f"reduce({_REDUCIBLE[operation]!r}, {self.vector(values[0])}, {self.mask})"
-            if not self._uses[op]:
+            if not self._users[op]:
                 return f"{head}, {total})"
             if operation == "add" and isinstance(op.type, IntType):
                 return f"{head}, {total}) + sum_before({self.vector(values[0])}, {self.mask})"
@@ -213,14 +243,3 @@ class EffectEmitter(ValueEmitter):
 
     # The lanes of a group are always in step.
     _syncwarp = _declare
-
-
-def _observed_action(access: Op) -> str:
-    if access.name == "atomic" or access.attr.volatile:
-        kind = access.attr.operation or access.name
-        return {"load": "atomic read", "store": "atomic write", "exch": "atomic write"}.get(
-            kind, "atomic update"
-        )
-    if access.name == "store":
-        return "write"
-    return "copy" if access.attr.copying else "read"

@@ -30,9 +30,7 @@ class Unit:
     def site(self, site: Site) -> int:
         """The number that stands for a site in compiled code."""
         index = self.sites.setdefault(site, len(self.sites))
-        return (
-            index << SITE_INDEX_SHIFT | SITE_WRITES * (not site.action.endswith(("read", "copy"))) | site.size
-        )
+        return index << SITE_INDEX_SHIFT | SITE_WRITES * (site.action != "read") | site.size
 
     def static(self, static: Variable | bytes) -> int:
         return self.statics.setdefault(static, len(self.statics))

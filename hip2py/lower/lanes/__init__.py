@@ -71,6 +71,7 @@ from hip2py.lower.lanes.worker import (
     fence,
     lookup,
     lookup_common,
+    observe,
     read,
     relax,
     restore,
