@@ -16,8 +16,12 @@ from hip2py.lower import ir
 from hip2py.lower.ir import Op, ptr
 
 ENTRY, SITE = "hip2py_main", "hip2py_site"
+_SLACK = 16
 _PAD = "{ptr, i32}"
 _ATOMICS = {"exch": "xchg", "inc": "uinc_wrap", "dec": "udec_wrap"}
+_COPIES = [
+    f"hipMemcpy{kind}" for kind in ("", "Async", "WithStream", "HtoD", "DtoH", "HtoDAsync", "DtoHAsync")
+]
 _LAUNCH = [ptr, EXTENT, EXTENT, ptr, u64, ptr]
 # glibc keeps atexit out of its shared library, and C++ names each library to its exit handlers.
 _SUPPORT = {
@@ -27,7 +31,8 @@ _SUPPORT = {
 
 
 class Program:
-    def __init__(self) -> None:
+    def __init__(self, is_checked: bool = False) -> None:
+        self.is_checked = is_checked  # Then it notes the line of every access, in case that crashes.
         self.typer = HostTyper()
         self.statics = Statics(self._function_name)
         self.sites: dict[Location | None, int] = {None: 0}  # the places from which the runtime is called
@@ -196,8 +201,9 @@ class _FunctionWriter(Instructions):
             case "local":
                 local, offset = op.attr
                 if local not in self._locals:
+                    # Compiled code leaves slack after an array, on which programs that overrun one by a little rely.
                     self._locals[local] = self._scratch(
-                        local.size, 16 if local.size >= 16 > local.align else local.align
+                        local.size + _SLACK, max(local.align, 16 if local.size > 8 else 1)
                     )
                 return (
                     self.value(f"getelementptr i8, ptr {self._locals[local]}, i64 {offset}")
@@ -236,6 +242,9 @@ class _FunctionWriter(Instructions):
             f"{llvm_type(arg.type)} {extension(arg.type)} {value}"
             for arg, value in zip(op.args, args, strict=True)
         ]
+        if self._program.is_checked and op.name in ir.ACCESSES and op.args[0].name != "local":
+            self._note_site(op)
+            volatile = "volatile "
         match op.name:
             case "load":
                 return self.value(f"load {volatile}{type}, ptr {args[0]}, align 1")
@@ -342,8 +351,8 @@ class _FunctionWriter(Instructions):
 
     def _note_site(self, op: Op) -> None:
         """Reports name the user's line that called the runtime, perhaps through a wrapper."""
-        name = op.attr.symbol if op.name == "extern" else op.attr.name if op.name == "call" else "hip"
-        if op.location and name.startswith("hip"):
+        name = op.attr.symbol if op.name == "extern" else op.attr.name if op.name == "call" else ""
+        if op.location and (self._program.is_checked or op.name == "launch" or name.startswith("hip")):
             sites = self._program.sites
             self.do(f"store volatile i32 {sites.setdefault(op.location, len(sites))}, ptr @{SITE}")
 
@@ -368,12 +377,27 @@ class _FunctionWriter(Instructions):
 
     def _extern(self, op: Op, args: list[str], typed: list[str]) -> str | None:
         self._note_site(op)
+        if op.attr.symbol in _COPIES:
+            self._check_room(op, args[2])
         function = self._program.typer.externs.get(op.attr.symbol)
         if function is None:
             return self._call(llvm_type(op.type), self.statics.declare(op.attr.symbol), typed, op.attr.fixed)
         parameters, result, variadic = function.signature
         extra = typed[len(parameters) : len(args) - (op.type is void and result is not void)]
         return self._c_call(function.symbol, list(parameters.values()), result, args, extra, variadic or None)
+
+    def _check_room(self, copy: Op, size: str) -> None:
+        """Report a copy that is larger than the host array that it names."""
+        for position, pointer in enumerate(copy.args[:2]):
+            variable = pointer.attr if pointer.name == "static" else None
+            if pointer.name == "local" or isinstance(variable, HostVariable):
+                room = variable.type.size if variable else pointer.attr[0].size - pointer.attr[1]
+                label, is_over = self.fresh("room"), self.value(f"icmp ugt i64 {size}, {room}")
+                self._leave(f"br i1 {is_over}, label %{label}.short, label %{label}", f"{label}.short")
+                self.do(
+                    f"call void {self.statics.declare('__hip2pyHostOverrun')}(i32 {position}, i64 {room}, i64 {size}, i32 {1 - position})"
+                )
+                self._leave(f"br label %{label}", label)
 
     def _c_call(
         self,

@@ -9,12 +9,13 @@ import os
 import sys
 from collections.abc import Hashable, Sequence
 from contextvars import ContextVar
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import llvmlite.binding as llvm
 
 from hip2py import cache
 from hip2py.engine import linker
+from hip2py.engine.settings import settings
 from hip2py.errors import Hip2pyError, Location
 from hip2py.lang.functions import Function
 from hip2py.lower.target import host_target
@@ -55,7 +56,8 @@ def run_main(
     def start() -> int:
         for library in (*_STANDARD_LIBRARIES, *libraries, *more_libraries):
             _load_library(library)
-        return _call(_compiled(main, initializers, finalizers))
+        namespaces = _program_modules()
+        return _call(_compiled(main, initializers, finalizers, namespaces), namespaces)
 
     try:
         process.run(start, options, architecture or architecture_for(warp_size))
@@ -70,15 +72,18 @@ def _load_library(name: str) -> None:
         raise Hip2pyError(f"cannot load a library of the program: {error}") from None
 
 
-def _program_texts() -> list[str]:
-    """The text of every loaded module that is written in the kernel language."""
-    texts = []
-    for name, module in sorted(sys.modules.items()):
-        namespace = getattr(module, "__dict__", {})
-        if not name.startswith("hip2py.") and any(map(_is_from_language, list(namespace.values()))):
-            file = namespace.get("__file__", "")
-            texts += [name, file, "".join(linecache.getlines(file, namespace))]
-    return texts
+def _program_modules() -> dict[str, dict[str, Any]]:
+    """The loaded modules that are written in the kernel language."""
+    namespaces = (
+        getattr(module, "__dict__", {})
+        for name, module in sorted(sys.modules.items())
+        if name.partition(".")[0] != "hip2py"
+    )
+    return {
+        namespace["__name__"]: namespace
+        for namespace in namespaces
+        if any(map(_is_from_language, list(namespace.values())))
+    }
 
 
 def _is_from_language(value: object) -> bool:
@@ -87,17 +92,24 @@ def _is_from_language(value: object) -> bool:
     )
 
 
-def _compiled(main: Function, initializers: Sequence[Function], finalizers: Sequence[Function]) -> Compiled:
+def _compiled(
+    main: Function,
+    initializers: Sequence[Function],
+    finalizers: Sequence[Function],
+    namespaces: dict[str, dict[str, Any]],
+) -> Compiled:
     if os.uname().machine != "x86_64":
         raise Hip2pyError("host code in Python needs an x86-64 CPU; `hip2py run` can run the C++ source")
     functions = [f"{f.location} {f.name}" for f in (main, *initializers, *finalizers)]
-    key = cache.key(repr(host_target()), str(len(initializers)), *functions, *_program_texts())
+    files = [(name, namespace.get("__file__", "")) for name, namespace in namespaces.items()]
+    texts = ["".join([name, file, *linecache.getlines(file)]) for name, file in files]
+    key = cache.key(repr((host_target(), settings.check)), str(len(initializers)), *functions, *texts)
     if data := cache.read("hosts", key):
         return Compiled(*marshal.loads(data))
 
     from hip2py.hostcode.emit import Program
 
-    program = Program()
+    program = Program(settings.check)
     module = llvm.parse_assembly(program.text(main, initializers, finalizers))
     target = llvm.Target.from_triple(llvm.get_process_triple())
     machine = target.create_target_machine(
@@ -131,6 +143,9 @@ class _Sites(callsite.CallSites):
         place = self._sites[site]
         return Location(*place) if place else None
 
+    def locate_crash(self, frames: Sequence[int]) -> Location | None:
+        return self.locate(self.current()) if settings.check else None
+
 
 def _address_of(symbol: str) -> int:
     address = capi.address(symbol) or int(libc.dlsym(0, symbol.encode()))
@@ -139,11 +154,13 @@ def _address_of(symbol: str) -> int:
     return address
 
 
-def _call(compiled: Compiled) -> int:
+def _call(compiled: Compiled, namespaces: dict[str, dict[str, Any]]) -> int:
     imports = {symbol: _address_of(symbol) for symbol in compiled.imports}
     library = linker.load(compiled.code, ("hip2py_main", "hip2py_site"), imports)
     callsite.sites = _Sites(library["hip2py_site"], compiled.sites)
-    handles = [modules.register_namespace(vars(sys.modules[name])) for name in compiled.device_modules]
+    # A kernel may call through a pointer to a function of any of the modules.
+    registered = {name: modules.register_namespace(namespace) for name, namespace in namespaces.items()}
+    handles = [registered[name] for name in compiled.device_modules]
     words = [ffi.new("char[]", os.fsencode(argument)) for argument in sys.argv]
     argv = ffi.new("char*[]", [*words, ffi.NULL])
     _kept.extend([words, argv])

@@ -41,8 +41,7 @@ def lift_kernels(
     """The device code of one source, as a module that needs nothing but hip2py.lang, and will be in `folder`."""
     sources = Sources([source], options)
     unit = DeviceUnit(Program(), Module(ir_text), sources)
-    unit.is_relocatable = "-fgpu-rdc" in options.flags
-    symbols = {symbol.removesuffix(".managed"): unit.definition(symbol) for symbol in unit.roots}
+    symbols = {symbol.removesuffix(".managed"): unit.export(symbol) for symbol in unit.roots}
     unit.program.finish_all()
     title = f"The kernels of {source.name}, translated by hip2py."
     text = ModulePrinter(sources, list(symbols.values())).module(title, unit.path, symbols, folder)

@@ -91,10 +91,9 @@ def raw_signature(
 
 
 def signature_of(
-    function: ir.Function, subprogram: Node | None, types: SourceTypes, keep_abi: bool
+    function: ir.Function, described: Node | None, types: SourceTypes, keep_abi: bool
 ) -> Signature:
     """With `keep_abi`, structs stay as the ABI passes them, for callers that know only the IR's signature."""
-    described = subprogram.node("type") if subprogram else None
     nodes = described.nodes("types") if described else []
     result, *parameters = [
         _source_type(node, types) for node in (nodes[:1] + list(filter(None, nodes[1:])))
@@ -102,11 +101,14 @@ def signature_of(
     has_self = len(nodes) > 1 and nodes[1] is not None and nodes[1].has_flag("ObjectPointer")
     signature = from_types(function, result, parameters, has_self, types) if nodes else None
     if signature and keep_abi:
-        ctypes = (signature.result, *(parameter.type for parameter in signature.parameters))
-        in_order = [index for parameter in signature.parameters for index in parameter.arguments]
-        if any(map(is_composite, ctypes)) or in_order != list(range(len(function.parameters))):
-            signature = None
+        signature = signature if is_like_abi(signature) else None
     return signature or raw_signature(function.parameters, function.result, function.variadic, types)
+
+
+def is_like_abi(signature: Signature) -> bool:
+    """Whether a caller that knows only the IR's signature passes the same arguments."""
+    is_scalar = all(parameter.passing == "scalar" for parameter in signature.parameters)
+    return not signature.follows_source or (is_scalar and not is_composite(signature.result))
 
 
 def _source_type(node: Node | None, types: SourceTypes) -> CType:

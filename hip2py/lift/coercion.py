@@ -38,15 +38,15 @@ class Coercions:
             if parameter.passing == "pieces":
                 self.plan_load(given, parameter.type)
             elif parameter.passing == "memory":
-                self._hint(given[0], parameter.type)
+                self.hint(given[0], parameter.type)
             elif isinstance(parameter.type, PointerType):
-                self._hint(given[0], unqualified(parameter.type.target))
+                self.hint(given[0], unqualified(parameter.type.target))
         if signature.result_argument is not None:
-            self._hint(arguments[signature.result_argument], signature.result)
+            self.hint(arguments[signature.result_argument], signature.result)
         elif is_composite(signature.result) and call.name:
             self._plan_store(call, signature.result)
 
-    def _hint(self, pointer: ir.Value, ctype: CType) -> None:
+    def hint(self, pointer: ir.Value, ctype: CType) -> None:
         alloca = self._state.producer(self._base(pointer), "alloca")
         if alloca and alloca.subject.size == places.size_of(ctype):
             self._state.hints.setdefault(alloca.name, ctype)
@@ -79,7 +79,7 @@ class Coercions:
             access, pointer = self._through_buffer(loads[0], loads[0].operands[0], is_load=True)
             state.skipped.update(loads)
             self._transfers[access] = _Transfer(loads[0].name, self._base(pointer), ctype, is_load=True)
-            self._hint(pointer, ctype)
+            self.hint(pointer, ctype)
 
     def _plan_store(self, call: ir.Instruction, ctype: CType) -> None:
         state = self._state
@@ -91,7 +91,7 @@ class Coercions:
             state.skipped.update(users, filter(None, stores))
             self._transfers[access] = _Transfer(call.name, self._base(pointer), ctype, is_load=False)
             self._stored_whole.add(call.name)
-            self._hint(pointer, ctype)
+            self.hint(pointer, ctype)
 
     def transfer(self, instruction: ir.Instruction) -> bool:
         """Move a whole struct, if this instruction was the one to start doing so."""

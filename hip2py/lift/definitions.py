@@ -144,7 +144,16 @@ class Constant(Definition):
     def __init__(self, name: str, location: Location | None, value: int | float) -> None:
         super().__init__([name], location, is_library=False)
         self.value = value
+        self.is_hex = False
         self.enumeration: Enumeration | None = None
+
+
+class Alias(Definition):
+    """A typedef."""
+
+    def __init__(self, name: str, location: Location, ctype: CType) -> None:
+        super().__init__([name], location, is_library=False)
+        self.type = ctype
 
 
 class GlobalVariable(Definition):
@@ -154,6 +163,7 @@ class GlobalVariable(Definition):
     align: int = 0
     initializer: Expression | None = None
     is_local: bool = False  # A function declares it.
+    lengths: dict[int, Expression]  # how the source spelled an array's
     is_constant: bool = False
     is_thread_local: bool = False
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from hip2py.errors import Location
 from hip2py.frontend.ir import model as ir
 from hip2py.frontend.ir.module import Module
-from hip2py.lift import library, primitives
+from hip2py.lift import abi, library, names, primitives
 from hip2py.lift.definitions import Function, GlobalVariable
 from hip2py.lift.unit import Unit
 
@@ -17,8 +17,6 @@ _INTERNAL = ("llvm.", "__hip_cuid_", "__oclc_", "__clang_gpu_used_external")
 
 class DeviceUnit(Unit):
     side = "device"
-    # Whether units that are lifted apart from this one may call its functions.
-    is_relocatable = False
 
     def is_kernel(self, name: str) -> bool:
         return name in self.module.function_lines and " amdgpu_kernel " in self.module.function_lines[name][0]
@@ -58,8 +56,29 @@ class DeviceUnit(Unit):
         return "kernel" if self.is_kernel(name) else "device"
 
     def keeps_abi(self, name: str) -> bool:
-        is_external = self.is_relocatable and not self.is_discardable(name)
-        return (is_external or super().keeps_abi(name)) and not self.is_kernel(name)
+        return super().keeps_abi(name) and not self.is_kernel(name)
+
+    def export(self, name: str) -> Function | GlobalVariable:
+        """What a unit that is lifted apart from this one may call: it knows only the ABI's signature."""
+        definition = self.definition(name)
+        if (
+            not isinstance(definition, Function)
+            or self.is_kernel(name)
+            or abi.is_like_abi(definition.signature)
+        ):
+            return definition
+        header = self.module.function_lines[name][0]
+        result, parameters = re.split(r' @(?:"[^"]*"|[^(]*)', header[: header.rindex(")") + 1], maxsplit=1)
+        result = re.sub(r"^define( (dso_local|hidden|protected|weak\w*|noundef))*", "", result)
+        is_void = self.ir_function(name).result == ir.VOID
+        self.module.function_lines[f"{name}.export"] = [
+            f'define internal {result} @"{name}.export"{parameters} {{',
+            f'  {"" if is_void else "%returned = "}call {result} @"{name}"{parameters}',
+            "  ret void" if is_void else f"  ret {result} %returned",
+        ]
+        adapter = self.function(f"{name}.export")
+        adapter.names = [names.joined(definition.names[0], "for_other_units")]
+        return adapter
 
     @cached_property
     def _library(self) -> set[str]:

@@ -1,7 +1,7 @@
 """Writes expressions and types as Python, leaving out the conversions that the language implies."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from hip2py.lang.types import (
@@ -22,6 +22,7 @@ from hip2py.lift import expressions as build
 from hip2py.lift.abi import is_ref
 from hip2py.lift.definitions import Constant, Definition, Enumeration, Function, Record
 from hip2py.lift.syntax import (
+    WRITES,
     AddressOf,
     Binary,
     Bitcast,
@@ -132,6 +133,7 @@ class ExpressionPrinter:
         self.named: set[Definition] = set()  # those among them whose names it has
         self.builtins: set[str] = set()
         self.is_initializer = False
+        self.typed_names: set[str] = set()  # the variables that the text so far has given a type
 
     def builtin(self, name: str) -> str:
         self.builtins.add(name.partition(".")[0])
@@ -164,10 +166,10 @@ class ExpressionPrinter:
                 return f"{self.builtin('Func')}[[{parameters}], {self.type(ctype.result)}]"
         return self.builtin(ctype.name)
 
-    def shape(self, ctype: CType) -> str:
+    def shape(self, ctype: CType, spell: Callable[[int], str] = str) -> str:
         lengths = []
         while isinstance(ctype, ArrayType):
-            lengths.append(str(ctype.length))
+            lengths.append(spell(ctype.length))
             ctype = ctype.element
         return ", ".join([self.type(ctype), *lengths])
 
@@ -190,7 +192,7 @@ class ExpressionPrinter:
         is_address = isinstance(value, Literal) and isinstance(value.type, AddressType)
         if (is_weak(value) and not _stands_alone(value)) or is_address:
             return self._cast(value)
-        if isinstance(value, Construct) and isinstance(value.type, ArrayType):
+        if isinstance(value, Construct | Text) and isinstance(value.type, ArrayType):
             return self._cast(value)
         return self.bare(value)
 
@@ -253,7 +255,7 @@ class ExpressionPrinter:
                 return self._compare(value)
             case Logical():
                 level = OR if value.operator == "or" else AND
-                return Code(f" {value.operator} ".join(self.test(part).at(NOT) for part in operands), level)
+                return Code(self._joined(value), level)
             case Conditional():
                 yes, no = (
                     map(self.bare, operands[1:]) if is_weak(value) else self.pair(operands[1], operands[2])
@@ -287,7 +289,17 @@ class ExpressionPrinter:
             return Code(f"{self.builtin('char')}({quoted(chr(int(value.value)))})")
         if isinstance(value.constant, Constant):
             return Code(self.defined(value.constant))
-        if value.constant:
+        if isinstance(value.constant, Binary):
+            (left, right), level = (
+                (self.bare(side) for side in value.constant.operands),
+                LEVELS[value.constant.operator],
+            )
+            return Code(
+                f"{left.at(max(level, 9))} {value.constant.operator} {right.at(max(level, 9) + 1)}", level
+            )
+        if isinstance(value.constant, Variable) and self.names.get(value.constant) in self.typed_names:
+            return Code(f"{self.builtin('sizeof')}({self.names[value.constant]})")
+        if isinstance(value.constant, CType):
             return Code(f"{self.builtin('sizeof')}({self.type(value.constant)})")
         return self.number(value.value, value.type, in_hex)
 
@@ -383,8 +395,41 @@ class ExpressionPrinter:
             f"{left.at(level if same else clear)} {operator} {right.at(max(clear, level + 1))}", level
         )
 
+    def _joined(self, value: Logical) -> str:
+        """`a < x and x < b` is `a < x < b`."""
+        text, middle = "", None
+        for part in value.operands:
+            code = self.test(part).at(NOT)
+            is_ordering = isinstance(part, Compare) and part.operator[0] in "<>" and value.operator == "and"
+            if (
+                middle
+                and is_ordering
+                and code.startswith(middle)
+                and not code.startswith(middle + middle[-1])
+            ):
+                text += code[len(middle) - 2 :]
+            else:
+                text += f" {value.operator} " * bool(text) + code
+            right = code.rpartition(" ")[2]
+            is_name = (
+                is_ordering
+                and right.isidentifier()
+                and isinstance(part, Compare)
+                and code.endswith(f"{part.operator} {right}")
+            )
+            middle = f"{right} {part.operator[0]}" if is_name and isinstance(part, Compare) else None
+        return text
+
     def _compare(self, value: Compare) -> Code:
         first, second = value.operands
+        if (
+            first == second
+            and isinstance(first.type, FloatType)
+            and value.operator in ("==", "!=")
+            and not first.effects & WRITES
+        ):
+            test = f"{self.builtin('isnan')}({self.typed(first).text})"
+            return Code(test) if value.operator == "!=" else Code(f"not {test}", NOT)
         if not isinstance(first.type, AddressType):
             left, right = self.pair(first, second)
         elif build.is_literal(second, 0) and value.operator in ("==", "!="):
@@ -453,7 +498,7 @@ class ExpressionPrinter:
 
     def initial(self, value: Expression) -> tuple[str, Code]:
         """The annotation, if one is needed, and the value of a variable's first assignment."""
-        is_list = isinstance(value, Construct) and isinstance(value.type, ArrayType)
+        is_list = isinstance(value, Construct | Text) and isinstance(value.type, ArrayType)
         is_null = isinstance(value, Literal) and isinstance(value.type, AddressType)
         if (
             is_list

@@ -1,5 +1,8 @@
 """Builds expressions, in their simplest form that means the same."""
 
+from collections.abc import Mapping
+from operator import add, floordiv, lshift, mul, rshift, sub
+
 from hip2py.lang.types import (
     INTEGERS,
     AddressType,
@@ -43,6 +46,7 @@ from hip2py.lift.syntax import (
 
 VOID_POINTER = pointer_to(void)
 TRUE, FALSE = Literal(boolean, (), 1), Literal(boolean, (), 0)
+_ON_CONSTANTS = {"+": add, "-": sub, "*": mul, "//": floordiv, "<<": lshift, ">>": rshift}
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
@@ -69,6 +73,19 @@ def name(variable: Variable) -> Name:
 
 def is_literal(expression: Expression, value: int) -> bool:
     return isinstance(expression, Literal) and expression.value == value
+
+
+def constant_value(value: Expression, known: Mapping[Variable, int | float]) -> int | float | None:
+    """The number that a spelling of a constant stands for."""
+    parts = [constant_value(operand, known) for operand in value.operands]
+    if isinstance(value, Literal | Name):
+        return value.value if isinstance(value, Literal) else known.get(value.variable)
+    numbers = [part for part in parts if isinstance(part, int)]
+    if len(numbers) != len(parts) or not isinstance(value.type, IntType):
+        return None
+    if isinstance(value, Binary) and value.operator in _ON_CONSTANTS:
+        return value.type.convert(_ON_CONSTANTS[value.operator](*numbers))
+    return value.type.convert(numbers[0]) if isinstance(value, Convert) else None
 
 
 def value_range(expression: Expression) -> tuple[int, int]:

@@ -14,6 +14,7 @@ from hip2py.runtime.interface import declarations
 _ABBREVIATIONS = {
     f"std::{name}": f"std::basic_{name}" for name in ("ostream", "istream", "iostream", "string")
 }
+_RETURN_THEIR_STREAM = ("<<", ">>", "endl", "ends", "flush", "ws", "getline", "read", "write", "put")
 _CONFIGURATION = "__hipPushCallConfiguration"
 
 
@@ -87,7 +88,7 @@ def _from_mangled_name(declared: ir.Function, types: SourceTypes) -> tuple[Signa
     known = [ctype for ctype in parameters if ctype]
     if (
         known
-        and names.operator_of(scopes[-1]) in ("<<", ">>")
+        and (names.operator_of(scopes[-1]) or scopes[-1]) in _RETURN_THEIR_STREAM
         and isinstance(known[0], PointerType)
         and declared.result == ir.POINTER
     ):

@@ -43,7 +43,7 @@ from hip2py.lift.syntax import (
 )
 
 _FARTHEST = 200  # statements that a value may move past
-_DEEPEST = 30  # levels of an expression
+_DEEPEST = 60  # levels of an expression
 _LONGEST_LIST = 64
 _AUGMENTED = ("+", "-", "*", "/", "//", "%", "&", "|", "^", "<<", ">>")
 
@@ -82,7 +82,7 @@ def _is_copy(value: Expression, user: Statement) -> bool:
         and operation.operator in ("cdiv", "cmod")
         and operation.operands[0] == user.values[0]
     ):
-        return not value.effects and value.depth < _DEEPEST // 4
+        return not value.effects and value.depth < _DEEPEST // 8
     while isinstance(value, Convert):
         value = value.operands[0]
     return not value.operands and not value.effects and not is_composite(value.type)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from hip2py.frontend.ir import model as ir
 from hip2py.frontend.ir.debug import Node as DebugNode
-from hip2py.lang.types import CType, boolean, unqualified, void
+from hip2py.lang.types import CType, PointerType, boolean, unqualified, void
 from hip2py.lift import abi, arithmetic, calls, names
 from hip2py.lift import expressions as build
 from hip2py.lift.coercion import Coercions
@@ -65,7 +65,7 @@ class FunctionLifter:
         self.coercions = Coercions(self.state)
         self.nodes = {block.label: Node(block.label, index) for index, block in enumerate(blocks)}
         self._declared: dict[ir.Instruction, Variable] = {}
-        self._constant: dict[Variable, str] = {}
+        self._constant: set[Variable] = set()
         self._result: Name | None = None  # what the ABI would return through a hidden pointer
 
     def link_blocks(self) -> None:
@@ -138,7 +138,9 @@ class FunctionLifter:
         if is_declared and declared:
             # clang's prologue only moves the arguments into the variables that now are the parameters.
             prologue = state.instructions[: state.instructions.index(declared[max(declared)][0])]
-            state.skipped.update(i for i in prologue if i.location is None)
+            state.skipped.update(
+                i for i in prologue if i.location is None and ir.Local(ir.POINTER, "retval") not in i.operands
+            )
         if signature.result_argument is not None:
             self._result = build.name(Variable("result", signature.result))
             state.values[given[signature.result_argument].name] = Address(self._result)
@@ -195,15 +197,16 @@ class FunctionLifter:
             if size_of(ctype) != alloca.subject.size:
                 ctype = state.types.for_ir(alloca.subject)
             state.types.learn(alloca.subject, ctype)
-            scopes = tuple(scope.number for scope in node.scopes())
+            scopes = node.scope_numbers
             variable = Variable(
                 names.identifier(node.name), ctype, False, False, scopes, node.integer("align") // 8
             )
             state.values[alloca.name] = Address(build.name(variable))
+            variable.lengths = state.speller.lengths(ctype, None if state.is_library else node.location)
             self._declared[declare] = variable
             if (qualified := node.node("type")) and qualified.tag == "const_type":
-                self._constant[variable] = node.name
-            if isinstance(ctype, Record) and ctype.names[0] == "Lambda" and ctype.is_anonymous:
+                self._constant.add(variable)
+            if isinstance(ctype, Record) and ctype.names[0].startswith("Lambda") and ctype.is_anonymous:
                 ctype.is_anonymous, ctype.names = False, [names.joined(variable.name, "lambda")]
 
     def _plan(self) -> None:
@@ -213,6 +216,12 @@ class FunctionLifter:
         for instruction in self.state.instructions:
             if instruction.opcode in ("call", "invoke") and (known := self.signature_for(instruction)):
                 self.coercions.plan_call(instruction, known)
+            elif instruction.opcode == "store" and (
+                target := self.state.producer(instruction.operands[1], "alloca")
+            ):
+                pointer = self.state.values.get(target.name)
+                if isinstance(pointer, Address) and isinstance(pointer.place.type, PointerType):
+                    self.coercions.hint(instruction.operands[0], unqualified(pointer.place.type.target))
             elif instruction.opcode == "ret" and abi.is_composite(signature.result):
                 self.coercions.plan_load(instruction.operands, signature.result)
 
@@ -227,7 +236,8 @@ class FunctionLifter:
             described = self.unit.module.debug.node(instruction.location)
             if described.location.line:
                 state.location = described.location
-                state.scopes = tuple(scope.number for scope in described.scopes()) if state.constants else ()
+                state.speller.scopes = described.scope_numbers
+        state.is_passing = instruction.opcode in ("call", "invoke")
         try:
             if self.coercions.transfer(instruction) or instruction in state.skipped:
                 return
@@ -251,6 +261,9 @@ class FunctionLifter:
             case "declare":
                 if variable := self._declared.get(instruction):
                     state.statements.append(Declare(state.location, variable=variable))
+                    state.speller.variables[self.unit.module.debug.node(instruction.indices[0]).name] = (
+                        variable
+                    )
             case "alloca":
                 if instruction.operands and not isinstance(instruction.operands[0], ir.Number):
                     raise Untranslatable("an array whose size is not a constant")
@@ -266,12 +279,9 @@ class FunctionLifter:
         return None
 
     def _note_constant(self, statement: Statement) -> None:
-        if isinstance(statement, Assign) and statement.variable in self._constant:
-            if statement.variable and isinstance(statement.value, Literal):
-                self.state.constants[self._constant[statement.variable]] = (
-                    statement.variable,
-                    statement.value.value,
-                )
+        if isinstance(statement, Assign) and statement.variable and statement.variable in self._constant:
+            if (value := build.constant_value(statement.value, self.state.speller.values)) is not None:
+                self.state.speller.values[statement.variable] = value
 
     def _phi(self, phi: ir.Instruction) -> Value:
         state = self.state

@@ -1,22 +1,28 @@
 """Writes a function as Python, with the source's comments."""
 
-from collections.abc import Container, Sequence
+import re
+from collections.abc import Container, Mapping, Sequence
 
 from hip2py.errors import Location
-from hip2py.lang import sourcemap
-from hip2py.lang.types import ArrayType, NumberType, i32, void
+from hip2py.lang.types import ArrayType, CType, NumberType, i32, i64, void
 from hip2py.lift import expressions as build
 from hip2py.lift import names
+from hip2py.lift.abi import is_composite, is_pinned
 from hip2py.lift.call_printer import CallPrinter
 from hip2py.lift.container_loops import container_loop
 from hip2py.lift.definitions import Body, Function, GlobalVariable
-from hip2py.lift.expression_printer import ATOM, Code, ExpressionPrinter, is_weak, quoted
+from hip2py.lift.expression_printer import Code, ExpressionPrinter, is_weak, quoted
+from hip2py.lift.function_text import FunctionText
 from hip2py.lift.source_text import Sources
 from hip2py.lift.syntax import (
+    READS,
+    WRITES,
     Assert,
     Assign,
     Break,
     Call,
+    Compare,
+    Conditional,
     Continue,
     Declare,
     Evaluate,
@@ -37,13 +43,19 @@ from hip2py.lift.syntax import (
     walk,
 )
 from hip2py.lift.variable_names import name_variables
-from hip2py.lift.wrapping import WIDTH, wrapped
 
 INDENT = "    "
 
 
+def shape(printer: ExpressionPrinter, ctype: CType, lengths: Mapping[int, Expression]) -> str:
+    """An array's element and lengths, as the source spelled them."""
+    return printer.shape(
+        ctype, lambda length: printer.bare(lengths.get(length) or build.literal(length, i64)).text
+    )
+
+
 def declaration(printer: ExpressionPrinter, variable: GlobalVariable, initializer: str = "") -> str:
-    arguments = [printer.shape(variable.type)]
+    arguments = [shape(printer, variable.type, variable.lengths)]
     if variable.maker == "dynamic_shared":
         arguments = [printer.type(variable.type)]
     if variable.maker in ("extern_var", "c_var"):
@@ -72,19 +84,18 @@ def _defined_by(statement: Statement) -> Variable | None:
     return None
 
 
+def _is_choice(printer: ExpressionPrinter, test: Compare, *values: Expression) -> bool:
+    sides = {code.text for code in printer.pair(test.operands[0], test.operands[1])}
+    return test.operator[0] in "<>" and sides == {printer.loose(value).text for value in values}
+
+
 class FunctionPrinter:
     def __init__(self, function: Function, sources: Sources, printer: CallPrinter, indent: str) -> None:
         self.function = function
         self.printer = printer
-        self.lines: list[str] = []
+        self.text = FunctionText(None if function.is_library else function.location, sources)
         self._indent = indent
-        location = None if function.is_library else function.location
-        self._file = location.file if location else None
-        self._comments = sources.file(location.file).comments if location else {}
-        self._line = location.line - 1 if location else 0  # Comments up to here are written.
-        self._first_line = 0
-        self._positions: dict[int, tuple[int, int]] = {}
-        self._typed: set[str] = set()
+        self._typed = printer.typed_names
         self._hidden: set[Statement] = set()  # what a `for` over a container implies
         self._needs_declaration: set[Variable] = set()
 
@@ -106,13 +117,13 @@ class FunctionPrinter:
         printer.on_host = function.decorator == "host"
         if function.operand_classes and function.name != function.special:
             classes = [] if function.owner else list(map(printer.type, function.operand_classes))
-            self._emit(
+            self.text.emit(
                 f"@{printer.builtin('overloads')}({', '.join([quoted(function.special), *classes])})",
                 None,
                 self._indent,
             )
-        self._emit(self._decorator(body), None, self._indent)
-        self._first_line = len(self.lines)
+        self.text.emit(self._decorator(body), None, self._indent)
+        self.text.start_definition()
 
         parameters = [
             "self"
@@ -125,31 +136,16 @@ class FunctionPrinter:
         parameters += [f"*{names.unique('values', self._typed)}"] if signature.variadic else []
         result = "None" if signature.result is void else printer.type(signature.result)
         header = f"def {function.name}({', '.join(parameters)}) -> {result}:"
-        self._emit(header + " ..." * (function.body is None), function.location, self._indent)
+        self.text.emit(header + " ..." * (function.body is None), function.location, self._indent)
         if function.body:
-            indent, length = self._indent + INDENT, len(self.lines)
+            indent, length = self._indent + INDENT, len(self.text.lines)
             for variable in shared:
                 text = f"{printer.names[variable]} = {declaration(printer, variable)}"
-                trailing = self._comments.get(variable.location.line) if variable.location else None
-                self._emit(
-                    text + (f"  # {trailing.text}" if trailing and trailing.is_trailing else ""),
-                    None,
-                    indent,
-                    wrap=False,
-                )
-                if variable.location and trailing and trailing.is_trailing:
-                    self._comments = {
-                        line: comment for line, comment in self._comments.items() if comment is not trailing
-                    }
+                self.text.emit(text, None, indent, self.text.take_comment(variable.location))
             self._declare_globals(body, indent)
             self._declare_early(body, indent)
             self._block(body.statements, indent, length)
-        return self.lines
-
-    def source_map(self) -> sourcemap.Entry | None:
-        if self._file is None:
-            return None
-        return sourcemap.encode(self.lines[self._first_line :], self._file, self._positions)
+        return self.text.lines
 
     def _decorator(self, body: Body) -> str:
         function = self.function
@@ -158,24 +154,6 @@ class FunctionPrinter:
             return f"@{self.printer.builtin('extern')}{symbol}"
         options = ", ".join(f"{name}={value}" for name, value in body.options.items())
         return f"@{self.printer.builtin(function.decorator)}" + (f"({options})" if options else "")
-
-    def _emit(self, text: str, location: Location | None, indent: str, wrap: bool = True) -> None:
-        trailing = ""
-        if location and location.file == self._file:
-            for line in range(self._line + 1, location.line + 1) if self._comments else ():
-                comment = self._comments.get(line)
-                if comment and line == location.line:
-                    trailing = f"  # {comment.text}"
-                elif comment:
-                    self.lines.append(f"{indent}# {comment.text}")
-            self._line = max(self._line, location.line)
-            self._positions[len(self.lines) - self._first_line] = location.line, location.column
-        self.lines += wrapped(text, indent) if wrap else [indent + text]
-        self.lines[-1] += trailing
-
-    def _emit_value(self, start: str, value: Code, end: str, location: Location | None, indent: str) -> None:
-        is_long = len(indent) + len(start) + len(value.text) + len(end) > WIDTH
-        self._emit(start + (value.at(ATOM) if is_long else value.text) + end, location, indent)
 
     def _declare_globals(self, body: Body, indent: str) -> None:
         targets = (statement.target for statement in walk(body.statements) if isinstance(statement, Assign))
@@ -188,7 +166,7 @@ class FunctionPrinter:
         if assigned := sorted(
             {self.printer.exact(target).text for target in changed if isinstance(target, Symbol)}
         ):
-            self.lines += [f"{indent}global {', '.join(assigned)}"]
+            self.text.lines += [f"{indent}global {', '.join(assigned)}"]
 
     def _declare_early(self, body: Body, indent: str) -> None:
         """A variable that is not first assigned whole is declared: where the source did, or else at the top."""
@@ -219,19 +197,24 @@ class FunctionPrinter:
         self._typed.add(printer.names[variable])
         if isinstance(variable.type, ArrayType):
             align = f", align={variable.align}" if variable.align > variable.type.align else ""
-            value = f"{printer.builtin('local')}({printer.shape(variable.type)}{align})"
+            value = f"{printer.builtin('local')}({shape(printer, variable.type, variable.lengths)}{align})"
         else:
             value = f"{printer.builtin('uninitialized')}({printer.type(variable.type)})"
-        self._emit(f"{printer.names[variable]} = {value}", location, indent)
+        if location and not variable.temporary and not is_pinned(variable.type):
+            self.text.emit_assignment(
+                printer.names[variable], Code(value), set(re.findall(r"\w+", value)), location, indent
+            )
+        else:
+            self.text.emit(f"{printer.names[variable]} = {value}", location, indent)
 
     def _block(self, statements: list[Statement], indent: str, start: int | None = None) -> None:
-        length = len(self.lines) if start is None else start
+        length = len(self.text.lines) if start is None else start
         for position, statement in enumerate(statements):
             if loop := container_loop(statements, position, self.printer):
                 self._hidden.update(loop.hidden)
                 self._is_first(loop.variable)
                 self._needs_declaration -= loop.variable.variables
-                self._emit(
+                self.text.emit(
                     f"for {self.printer.exact(loop.variable).text} in {loop.items}:",
                     statement.location,
                     indent,
@@ -242,8 +225,8 @@ class FunctionPrinter:
             for variable in _mentioned(statement.values) if self._needs_declaration else ():
                 self._declare(variable, statement.location, indent)
             self._statement(statement, indent)
-        if len(self.lines) == length:
-            self.lines.append(f"{indent}pass")
+        if len(self.text.lines) == length:
+            self.text.lines.append(f"{indent}pass")
 
     def _statement(self, statement: Statement, indent: str) -> None:
         printer, values, location = self.printer, statement.values, statement.location
@@ -251,26 +234,28 @@ class FunctionPrinter:
             case Assign():
                 self._assign(statement, indent)
             case Evaluate():
-                self._emit_value("", printer.for_effect(values[0]), "", location, indent)
+                self.text.emit_value("", printer.for_effect(values[0]), "", location, indent)
             case Declare():
                 self._declare(statement.variable, location, indent)
             case Assert():
-                self._emit_value(
+                self.text.emit_value(
                     "assert ", printer.test(values[0]), f", {quoted(statement.text)}", location, indent
                 )
             case Return() if values:
-                self._emit_value("return ", printer.loose(values[0]), "", location, indent)
+                self.text.emit_value(
+                    "return ", printer.loose(values[0]), "", location, indent, self._float_choices(values[0])
+                )
             case Return() | Break() | Continue() | Raise():
-                self._emit(type(statement).__name__.lower(), location, indent)
+                self.text.emit(type(statement).__name__.lower(), location, indent)
             case If():
                 self._if(statement, indent)
             case While():
-                self._emit_value(
+                self.text.emit_value(
                     "while ", printer.test(values[0]) if values else Code("True"), ":", location, indent
                 )
                 self._block(statement.bodies[0], indent + INDENT)
             case ForRange():
-                self._emit(self._range(*values), location, indent)
+                self.text.emit(self._range(*values), location, indent)
                 self._block(statement.bodies[0], indent + INDENT)
             case Match():
                 self._match(statement, indent)
@@ -283,7 +268,7 @@ class FunctionPrinter:
                 if not statement.is_final:
                     words[1:] = [f"except {kind}:" for kind in caught or [printer.builtin("Unwinding")]]
                 for word, body in zip(words, statement.bodies, strict=True):
-                    self._emit(word, None, indent)
+                    self.text.emit(word, None, indent)
                     self._block(body, indent + INDENT)
             case _:
                 assert isinstance(statement, Stop)
@@ -308,12 +293,49 @@ class FunctionPrinter:
         else:
             code = printer.loose(value)
         start = f"{printer.target(target)}{annotation} {statement.operator}= "
-        self._emit_value(start, code, "", statement.location, indent)
+        variable, location = statement.variable, statement.location
+        is_plain = variable and not variable.temporary and not annotation and not is_composite(target.type)
+        if is_plain and location and not value.effects & (READS | WRITES) and not self._float_choices(value):
+            reads = {printer.names[other] for other in value.variables} | set(
+                re.findall(r"sizeof\((\w+)", code.text)
+            )
+            self.text.emit_assignment(printer.exact(target).text, code, reads, location, indent)
+        else:
+            self.text.emit_value(start, code, "", location, indent, self._float_choices(value))
+
+    def _float_choices(self, value: Expression) -> str:
+        """ruff would have `min` for `a if a < b else b`, but the two differ for a NaN."""
+        for part in (part for part in value.walk() if isinstance(part, Conditional)):
+            if isinstance(part.operands[0], Compare) and _is_choice(
+                self.printer, part.operands[0], *part.operands[1:]
+            ):
+                return "  # noqa: FURB136"
+        return ""
+
+    def _clamps(self, branch: Statement) -> str:
+        """ruff would have `a = max(a, b)` for `if a < b: a = b`; but that differs for a NaN, and could race."""
+        test, (yes, no) = branch.values[0], branch.bodies
+        if (
+            isinstance(test, Compare)
+            and not no
+            and len(yes) == 1
+            and isinstance(yes[0], Assign)
+            and not yes[0].operator
+        ):
+            return "  # noqa: PLR1730" * _is_choice(self.printer, test, *yes[0].values)
+        return ""
 
     def _if(self, statement: Statement, indent: str) -> None:
         word = "if "
         while True:
-            self._emit_value(word, self.printer.test(statement.values[0]), ":", statement.location, indent)
+            self.text.emit_value(
+                word,
+                self.printer.test(statement.values[0]),
+                ":",
+                statement.location,
+                indent,
+                self._clamps(statement) if word == "if " else "",
+            )
             yes, no = statement.bodies
             self._block(yes, indent + INDENT)
             if (
@@ -324,7 +346,7 @@ class FunctionPrinter:
                 break
             word, statement = "elif ", no[0]
         if no:
-            self.lines.append(f"{indent}else:")
+            self.text.lines.append(f"{indent}else:")
             self._block(no, indent + INDENT)
 
     def _range(self, variable: Expression, start: Expression, stop: Expression, step: Expression) -> str:
@@ -341,9 +363,9 @@ class FunctionPrinter:
 
     def _match(self, statement: Match, indent: str) -> None:
         printer = self.printer
-        self._emit_value("match ", printer.exact(statement.values[0]), ":", statement.location, indent)
+        self.text.emit_value("match ", printer.exact(statement.values[0]), ":", statement.location, indent)
         for values, body in zip(statement.cases, statement.bodies, strict=True):
             patterns = [printer.pattern(v) for v in values if isinstance(v, Literal)]
             pattern = " | ".join(patterns) or "_"
-            self._emit_value("case ", Code(pattern, 0), ":", None, indent + INDENT)
+            self.text.emit_value("case ", Code(pattern, 0), ":", None, indent + INDENT)
             self._block(body, indent + 2 * INDENT)

@@ -149,7 +149,12 @@ class HostUnit(Unit):
         method = self.module.debug.subprogram_named(symbol) or self.module.debug.subprogram_named(
             re.sub("([CD])[12]E", r"\g<1>4E", symbol)
         )
-        if method and (signature := abi.signature_of(declared, method, self.types, False)).follows_source:
+        if (
+            method
+            and (
+                signature := abi.signature_of(declared, method.node("type"), self.types, False)
+            ).follows_source
+        ):
             return signature, method, self.class_of(method)
         signature, scope = externs.describe(declared, self.types)
         return signature, None, scope
@@ -162,7 +167,12 @@ class HostUnit(Unit):
                 for name in self.module.mentions(definition.symbol)
                 if self._is_own_variable(name)
             )
-            if variable := next(mentioned, None):
+            # An initialiser can use only what is declared above its variable.
+            if variable := max(
+                mentioned,
+                key=lambda variable: variable.location.line if variable.location else 0,
+                default=None,
+            ):
                 definition.names = [names.joined("initialize", variable.names[0].lstrip("_"))]
                 definition.location, definition.is_library = variable.location, variable.is_library
 

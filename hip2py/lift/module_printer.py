@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from hip2py import lang
@@ -10,12 +10,12 @@ from hip2py.lang import cxx, sourcemap
 from hip2py.lang.types import CType, PointerType, i32, round_up
 from hip2py.lift import names
 from hip2py.lift.call_printer import CallPrinter
-from hip2py.lift.definitions import Constant, Definition, Enumeration, Function, GlobalVariable, Record
+from hip2py.lift.definitions import Alias, Constant, Definition, Enumeration, Function, GlobalVariable, Record
 from hip2py.lift.expression_printer import ExpressionPrinter, quoted
-from hip2py.lift.function_printer import INDENT, FunctionPrinter, declaration
+from hip2py.lift.function_printer import INDENT, FunctionPrinter, declaration, shape
 from hip2py.lift.source_text import Sources
 from hip2py.lift.syntax import Construct, Symbol
-from hip2py.lift.wrapping import WIDTH, wrapped
+from hip2py.lift.wrapping import wrapped
 
 _MODULE_WORDS = (
     "annotations",
@@ -25,7 +25,6 @@ _MODULE_WORDS = (
     "link",
     "run_main",
     "globals",
-    "TYPE_CHECKING",
     *cxx.__all__,
 )
 
@@ -66,23 +65,28 @@ def choose_names(definitions: Sequence[Definition], taken: set[str]) -> None:
             taken.add(name)
 
 
-def import_lines(module: str, imported: Iterable[str], indent: str = "") -> list[str]:
+def import_lines(module: str, imported: Iterable[str]) -> list[str]:
+    """One line, however long: nobody reads it, and it should not push the code down."""
     ordered = sorted(imported, key=names.sort_key)
-    line = f"from {module} import {', '.join(ordered)}"
-    if len(indent + line) <= WIDTH:
-        return [indent + line] if ordered else []
-    return wrapped(f"from {module} import ({', '.join(ordered)})", indent)
+    return [f"from {module} import {', '.join(ordered)}"] if ordered else []
 
 
 class ModulePrinter:
-    def __init__(self, sources: Sources, roots: Sequence[Definition]) -> None:
+    def __init__(
+        self,
+        sources: Sources,
+        roots: Sequence[Definition],
+        programs: Collection[object] = (),
+        home_of: Callable[[Definition], object] = lambda definition: None,
+    ) -> None:
+        """`home_of` gives a definition's module. Each of the `programs` among those has its own main, and more."""
         self._sources = sources
         self._shared: dict[Definition, list[GlobalVariable]] = defaultdict(list)
         self.pieces: dict[Definition, Piece] = {}
         # The first writing finds what is used; the next has the final names, and so the operators.
         self._draft(roots)
         self._move_shared_into_functions()
-        self._choose_names()
+        self._choose_names(programs, home_of)
         for definition, draft in self.pieces.items():
             reserved = self._outside_names(draft)
             self.pieces[definition] = final = self._write(definition, reserved)
@@ -117,12 +121,22 @@ class ModulePrinter:
         for variables in self._shared.values():
             variables.sort(key=lambda variable: variable.location.line if variable.location else 0)
 
-    def _choose_names(self) -> None:
+    def _choose_names(self, programs: Collection[object], home_of: Callable[[Definition], object]) -> None:
         ordered = sorted(self.pieces, key=self._source_order)
         builtins = {name for piece in self.pieces.values() for name in piece.builtins}
-        choose_names(
-            [definition for definition in ordered if not _owner(definition)], {*builtins, *_MODULE_WORDS}
-        )
+        public = {
+            used
+            for user, piece in self.pieces.items()
+            for used in piece.definitions
+            if home_of(_owner(user) or user) != home_of(used)
+        }
+        scopes: dict[object, list[Definition]] = {None: []}
+        for definition in (definition for definition in ordered if not _owner(definition)):
+            is_private = home_of(definition) in programs and definition not in public
+            scopes.setdefault(home_of(definition) if is_private else None, []).append(definition)
+        taken = {*builtins, *_MODULE_WORDS}
+        for scope, definitions in scopes.items():
+            choose_names(definitions, taken if scope is None else set(taken))
         for record in ordered:
             if isinstance(record, Record):
                 record.methods = [method for method in record.methods if method in self.pieces]
@@ -138,7 +152,15 @@ class ModulePrinter:
     def _source_order(self, definition: Definition) -> tuple[bool, int, int]:
         location = definition.location
         if location is None or definition.is_library:
-            return True, not isinstance(definition, CType), 0
+            return (
+                True,
+                next(
+                    n
+                    for n, kind in enumerate((CType, Constant, GlobalVariable, object))
+                    if isinstance(definition, kind)
+                ),
+                0,
+            )
         files = self._sources.own_files
         return False, -files.index(location.file) if location.file in files else -len(files), location.line
 
@@ -149,7 +171,7 @@ class ModulePrinter:
         match definition:
             case Function():
                 writer = FunctionPrinter(definition, self._sources, printer, INDENT * bool(definition.owner))
-                lines, entry = writer.write(reserved, self._shared[definition]), writer.source_map()
+                lines, entry = writer.write(reserved, self._shared[definition]), writer.text.source_map()
                 if definition.owner:
                     printer.implied(definition.owner)
                 else:
@@ -170,7 +192,12 @@ class ModulePrinter:
                     [enumeration],
                 )
             case Constant():
-                lines = [f"{definition.name} = {printer.number(definition.value).text}"]
+                lines = [
+                    f"{definition.name} = {hex(int(definition.value)) if definition.is_hex else printer.number(definition.value).text}"
+                ]
+            case Alias():
+                lines = [f"{definition.name} = {printer.type(definition.type)}"]
+                needs = list(printer.definitions)
             case GlobalVariable():
                 lines, needs = self._variable(definition, printer)
             case _:
@@ -188,7 +215,7 @@ class ModulePrinter:
     def _variable(
         self, variable: GlobalVariable, printer: ExpressionPrinter
     ) -> tuple[list[str], list[Definition]]:
-        printer.shape(variable.type)
+        shape(printer, variable.type, variable.lengths)
         needs = list(printer.definitions)
         printer.is_initializer = True
         initializer, value = "", variable.initializer
@@ -266,7 +293,7 @@ class ModulePrinter:
         was_block = False
         last_own = max((n for n, definition in enumerate(ordered) if not definition.is_library), default=None)
         for position, definition in enumerate(ordered):
-            is_block = not isinstance(definition, Constant | GlobalVariable)
+            is_block = not isinstance(definition, Alias | Constant | GlobalVariable)
             text = self._with_comments(definition, "")
             if last_own is not None and position == last_own + 1:
                 lines += ["", "", "# The rest comes from library headers."]
@@ -282,43 +309,49 @@ class ModulePrinter:
     def builtins(self, ordered: list[Definition]) -> set[str]:
         return {name for definition in self.members(ordered) for name in self.pieces[definition].builtins}
 
-    def tables(
-        self, ordered: list[Definition], symbols: Mapping[str, Definition], folder: str | None
-    ) -> list[str]:
+    def source_map(self, ordered: list[Definition], folder: str | None) -> list[str]:
         """Sources are named from `folder`, which holds the module, or else by their whole paths."""
-        printer = CallPrinter({})
-        rows = [
-            f"{INDENT}{quoted(symbol)}: {printer.defined(definition)},"
-            for symbol, definition in symbols.items()
-        ]
-        lines = ["", "", *(["SYMBOLS = {", *rows, "}"] if rows else []), "SOURCE_MAP = {"]
+        rows = []
         for function in self.members(ordered):
             if isinstance(function, Function) and function.body:
                 entry = self.pieces[function].source_map
                 entry = (entry[0], os.path.relpath(entry[1], folder), entry[2]) if entry and folder else entry
-                text = f"({', '.join(map(quoted, entry))})" if entry else "None"
-                lines.append(f"{INDENT}{quoted(printer.defined(function))}: {text},")
-        return [*lines, "}"]
+                rows.append(
+                    (
+                        CallPrinter({}).defined(function),
+                        f"({', '.join(map(quoted, entry))})" if entry else "None",
+                    )
+                )
+        return _table("SOURCE_MAP", rows)
 
     def heading(self, title: str, file: str | None, imports: list[str]) -> list[str]:
         """The docstring, the comment with which the source starts, and the imports."""
-        lines = ['"""' + quoted(title)[1:-1].replace('\\"', '"').replace('"', "'") + '"""', ""]
+        docstring = '"""' + quoted(title)[1:-1].replace('\\"', '"').replace('"', "'") + '"""'
         opening = self._sources.file(file).opening_comments() if file else []
-        lines += [*(f"# {text}" for text in opening), *[""] * bool(opening)]
-        # An import sorter would give each name a line of its own.
+        future = "from __future__ import annotations  # isort: skip_file"
+        # On the second line, a comment could declare an encoding.
         return [
-            *lines,
-            "# isort: skip_file",
-            "from __future__ import annotations",
-            *[""] * bool(imports),
+            docstring,
+            *[""] * (not opening or "coding" in opening[0]),
+            *(f"# {text}" for text in opening),
+            future,
             *imports,
         ]
 
     def module(self, title: str, file: str, symbols: Mapping[str, Definition], folder: str | None) -> str:
         ordered = self.in_order(self.pieces)
         imports = import_lines("hip2py.lang", self.builtins(ordered) & set(lang.__all__))
-        lines = [*self.heading(title, file, imports), *self.body(ordered)]
-        return "\n".join([*lines, *self.tables(ordered, symbols, folder), ""])
+        rows = [(symbol, CallPrinter({}).defined(definition)) for symbol, definition in symbols.items()]
+        lines = [*self.heading(title, file, imports), *self.body(ordered), "", ""]
+        return "\n".join([*lines, *_table("SYMBOLS", rows), *self.source_map(ordered, folder), ""])
+
+
+def _table(name: str, rows: list[tuple[str, str]]) -> list[str]:
+    return (
+        [f"{name} = {{", *(f"{INDENT}{quoted(key)}: {text}," for key, text in rows), "}"]
+        if rows
+        else [f"{name} = {{}}"]
+    )
 
 
 def _operand_classes(function: Function) -> tuple[Record, ...]:

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Container
 from functools import cache
-from itertools import count
+from itertools import accumulate, count
 
 # Operator, number of operands -> the name of Python's special method, without its underscores.
 OPERATORS = {
@@ -104,11 +104,23 @@ def function_word(name: str, operands: int) -> str:
     return identifier(name)
 
 
+def _without_defaults(text: str) -> str:
+    """Leaves out the template arguments of the standard library that nobody writes."""
+    while found := re.search(
+        r", (allocator|char_traits|less|default_delete|_Select1st|hash|equal_to)<", text
+    ):
+        depths = accumulate((letter == "<") - (letter == ">") for letter in text[found.end() :])
+        length = next((n for n, depth in enumerate(depths, 1) if depth < 0), len(text))
+        text = text[: found.start()] + text[found.end() + length :]
+    return text
+
+
 def suffix(arguments: str) -> str:
     """A few words for template arguments or parameter types: `<unsigned int, 4>` gives `u32_4`."""
     arguments = re.sub(r"\((?:lambda|unnamed)[^()]*:(\d+):\d+\)", r"lambda\1", arguments)
     arguments = re.sub(r"\(anonymous namespace\)::|\w+::|\bconst\b|(?<=\d)[UL]+\b", "", arguments)
-    arguments = re.sub(r", (?:allocator|char_traits|less|default_delete)<.*", "", arguments)
+    arguments = re.sub(r"\bbasic_(\w+)<char ?>", r"\1", _without_defaults(arguments))
+    arguments = re.sub(r"HIP_vector_type<([\w ]+), (\d)\w*>", r"\1\2", arguments)
     for long, short in _SHORT_TYPES.items():
         arguments = arguments.replace(long, short)
     words = re.findall("[A-Za-z0-9]+", arguments.replace("*", " ptr").replace("-", " minus"))

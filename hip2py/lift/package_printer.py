@@ -66,6 +66,8 @@ class PackagePrinter:
         for definition in (other.canonical for other in used):
             if self._homes.get(definition, module) is not module:
                 imports[self._homes[definition]].add(definition.name)
+        if not self._is_package and module is not self._modules[0]:
+            imports[self._modules[0]].add("SOURCE_MAP")
         # An operator's function is never named, but its module must be loaded.
         for member in printer.members(module.definitions):
             for operator in printer.pieces[member].definitions:
@@ -83,9 +85,7 @@ class PackagePrinter:
         )
         return "." * (len(here) - common + 1) + ".".join(there[common:])
 
-    def _import_lines(
-        self, module: PythonModule, others: Iterable[PythonModule], indent: str = ""
-    ) -> list[str]:
+    def _import_lines(self, module: PythonModule, others: Iterable[PythonModule]) -> list[str]:
         paths = sorted(((self._path(module, other), other) for other in others), key=lambda pair: pair[0])
         lines = []
         for path, other in paths:
@@ -93,38 +93,43 @@ class PackagePrinter:
             whole = (
                 f"from {package + dot * (not package.strip('.'))} import {name}" if dot else f"import {name}"
             )
-            lines += import_lines(path, self._imports[module][other], indent) or [
-                f"{indent}{whole}  # noqa: F401"
-            ]
-        return lines
+            lines += import_lines(path, self._imports[module][other]) or [f"{whole}  # noqa: F401"]
+        return lines if self._is_package or not lines else [*lines[:-1], f"{lines[-1]}  # noqa: F401"]
 
     def text(self, module: PythonModule) -> str:
         printer, imports = self._printer, self._imports[module]
-        later = [other for other in imports if self._rank[other] > self._rank[module]]
+        later = {other: sorted(imports[other]) for other in imports if self._rank[other] > self._rank[module]}
         is_awaited = any(module in self._imports[other] for other in self._modules[: self._rank[module]])
         builtins = printer.builtins(module.definitions) | ({"link"} if later or is_awaited else set())
 
-        head = ["from typing import TYPE_CHECKING", ""] * bool(later)
-        head += ["from hip2py.hostcode import run_main"] * bool(module.main)
+        for_host = builtins & set(host.__all__)
+        head = import_lines("hip2py.hostcode", for_host | {"run_main"}) if module.main else []
         head += import_lines("hip2py.lang", builtins & set(lang.__all__))
-        head += import_lines("hip2py.lang.host", builtins & set(host.__all__))
-        head += self._import_lines(module, imports.keys() - later)
-        if later:
-            head += ["", "if TYPE_CHECKING:  # These may import this module, so `link` binds the names."]
-            head += self._import_lines(module, later, INDENT)
-        lines = [*printer.heading(module.title, module.source, head), *printer.body(module.definitions)]
-        lines += printer.tables(
-            module.definitions, {}, os.path.join(self._folder, *module.name.split(".")[:-1])
-        )
+        head += import_lines("hip2py.lang.host", () if module.main else for_host)
+        head += self._import_lines(module, imports.keys() - later.keys())
+        if awaited := [name for wanted in later.values() for name in wanted]:
+            head += ["", "# These come from modules that import this one, so `link` binds them later."]
+            head += [" = ".join([*awaited[start : start + 3], "None"]) for start in range(0, len(awaited), 3)]
+        lines = [
+            *printer.heading(module.title, module.source, head),
+            *printer.body(module.definitions),
+            "",
+            "",
+        ]
+        if self._is_package:
+            lines += printer.source_map(
+                module.definitions, os.path.join(self._folder, *module.name.split(".")[:-1])
+            )
+        elif module is self._modules[0]:  # One table serves both modules, out of the reader's way.
+            lines += printer.source_map([d for each in self._modules for d in each.definitions], self._folder)
         if later or is_awaited:
             wanted = ", ".join(
-                f"{quoted(self._path(module, other))}: {quoted(' '.join(sorted(imports[other])))}"
-                for other in later
+                f"{quoted(self._path(module, other))}: {quoted(' '.join(later[other]))}" for other in later
             )
             lines += wrapped(f"link(globals(){f', {{{wanted}}}' if later else ''})", "")
         if module.main:
-            lines += ["", 'if __name__ == "__main__":', *wrapped(self._start(module.main), INDENT)]
-        return "\n".join([*lines, ""])
+            lines += ['if __name__ == "__main__":', *wrapped(self._start(module.main), INDENT)]
+        return "\n".join(lines).rstrip("\n") + "\n"
 
     def _start(self, main: Main) -> str:
         def listed(functions: list[Function]) -> str:

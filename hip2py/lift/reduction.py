@@ -132,7 +132,7 @@ def _return_early(nodes: list[Node], folder: Folder) -> None:
                     folder.count(node.statements.pop(0), -1)
                     last.values = [_replaced(returned, loaded, kept)]
                     folder.count(last, 1)
-        is_shared = len(node.statements) == 1 and not node.label.startswith(("cond.", "land.", "lor."))
+        is_shared = len(node.statements) == 1 and node.label.startswith(("return", "cleanup", "nrvo"))
         if is_shared and isinstance(final := node.statements[0], Return) and final.values:
             for source in [source for source in node.sources if len(source.targets) == 1]:
                 location = source.statements[-1].location if source.statements else None

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from hip2py.errors import Hip2pyError, Location
 from hip2py.lift import collection_paused, names
+from hip2py.lift.compiled import Compiled
 from hip2py.lift.device_unit import DeviceUnit
 from hip2py.lift.module_printer import ModulePrinter
 from hip2py.lift.package_printer import PackagePrinter, PythonModule
-from hip2py.lift.whole_program import Compiled, Lifted, lift_program
+from hip2py.lift.whole_program import Lifted, lift_program
 
 
 def library_name(name: str) -> str:
@@ -41,6 +42,4 @@ def translate_program(
     package = PackagePrinter(
         printer, [library, own], lambda d: library if d.is_library else own, folder, False, libraries
     )
-    return {
-        module.name: package.text(module) for module in (own, library) if module is own or module.definitions
-    }
+    return {module.name: package.text(module) for module in (own, library)}

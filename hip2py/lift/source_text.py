@@ -1,9 +1,11 @@
 """What only the source's text holds: comments, and the names of constants that clang folded away."""
 
 import ast
+import math
 import operator
 import os
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -11,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hip2py.errors import Location
+from hip2py.frontend.clang import HEADERS
 from hip2py.frontend.options import CompileOptions
 from hip2py.lang.types import CType, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64
 from hip2py.lift import names
@@ -23,9 +26,26 @@ _LEXEME = re.compile(
 )
 _WORD = re.compile(r"sizeof ?\(([\w ]+)\)|([A-Za-z_]\w*)|(\.?[0-9](?:[eE][-+]|[\w.'])*)")
 _MACRO = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t]+(\S.*)", re.MULTILINE)
-_CONSTANT = re.compile(r"\bconst(?:expr)?\b[\w: \t]{1,60}?\b(\w+)[ \t]*=([^;{}\n]+);")
+_CONSTANTS = re.compile(r"\bconst(?:expr)?\b[\w: \t]{1,60}?\b(\w+[ \t]*=[^;{}\n]+);")
+_DECLARATOR = re.compile(r"(\w+)[ \t]*=([^,]+)")
+_HIP_FLAGS = str(HEADERS / "hip2py_types.h")
+_C_MACROS = {
+    **{
+        "EXIT_FAILURE": 1,
+        "RAND_MAX": i32.highest,
+        "INT_MAX": i32.highest,
+        "INT_MIN": i32.lowest,
+        "UINT_MAX": u32.highest,
+    },
+    **{
+        "FLT_MAX": 3.4028234663852886e38,
+        "FLT_EPSILON": 2.0**-23,
+        "DBL_MAX": sys.float_info.max,
+        "M_PI": math.pi,
+    },
+}
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]', re.MULTILINE)
-_SIZED: dict[str, CType] = {
+SIZED: dict[str, CType] = {
     **{"float": f32, "double": f64, "char": i8, "short": i16, "int": i32, "long": i64, "long long": i64},
     **{"unsigned char": u8, "unsigned short": u16, "unsigned": u32, "unsigned int": u32, "size_t": u64},
     **{"unsigned long": u64, "unsigned long long": u64},
@@ -40,19 +60,15 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.RShift: operator.rshift,
     ast.BitOr: operator.or_,
     ast.BitAnd: operator.and_,
+    ast.BitXor: operator.xor,
+    ast.Mod: lambda a, b: a - int(a / b) * b,
 }
+_LONGEST_STATEMENT, _LONGEST_LINE = 3, 400
 
 
 class Comment(NamedTuple):
     text: str
     is_trailing: bool  # It follows code on its line.
-
-
-class LineWords(NamedTuple):
-    identifiers: list[str]
-    numbers: list[int | float | None]
-    sized: list[CType]
-    letters: list[int]
 
 
 class SourceFile:
@@ -62,8 +78,7 @@ class SourceFile:
         except OSError:
             self.text = ""  # `#line` may name any file.
         self.comments: dict[int, Comment] = {}
-        self._letters: dict[int, list[int]] = {}
-        self._words: dict[int, LineWords] = {}
+        self.letters: dict[int, list[int]] = {}
         self._line, self._counted = 1, 0
         self.code = _LEXEME.sub(self._blank, self.text)
         self.lines = self.code.split("\n")
@@ -82,19 +97,21 @@ class SourceFile:
                 if words.strip():
                     self.comments[self._line + offset] = Comment(words, follows_code and not offset)
         elif re.fullmatch(r"'([ -[\]-~]|\\[ntr'\"\\])'", match[0]):
-            self._letters.setdefault(self._line, []).append(ord(ast.literal_eval(match[0])))
+            self.letters.setdefault(self._line, []).append(ord(ast.literal_eval(match[0])))
         return " " + "\n" * match[0].count("\n")
 
-    def words(self, line: int) -> LineWords:
-        if line not in self._words:
-            found = _WORD.findall(self.lines[line - 1]) if 0 < line <= len(self.lines) else []
-            self._words[line] = LineWords(
-                [word for _, word, _ in found if word],
-                [parse_number(number) for _, _, number in found if number],
-                [_SIZED[sized] for sized, _, _ in found if sized in _SIZED],
-                self._letters.get(line, []),
-            )
-        return self._words[line]
+    def statement_at(self, line: int) -> str:
+        """The code from this line to the end of its statement, as far as a few lines show."""
+        lines = self.lines[max(line - 1, 0) : line + _LONGEST_STATEMENT]
+        end = next(
+            (
+                n
+                for n, code in enumerate(lines)
+                if code.count("(") <= code.count(")") and not code.rstrip().endswith(",")
+            ),
+            0,
+        )
+        return " ".join(lines[: end + 1])[:_LONGEST_LINE]
 
     def comments_above(self, line: int) -> list[int]:
         """The lines of the comments just above a definition, which a template's head may precede."""
@@ -147,6 +164,10 @@ class Sources:
         self._options = options
         self._files: dict[str, SourceFile] = {}
 
+    @property
+    def warp_size(self) -> int:
+        return self._options.warp_size
+
     def seen_from(self, main: Path, options: CompileOptions) -> "Sources":
         """The same files and constants, as far as one source includes them."""
         part = Sources([main], options)
@@ -177,8 +198,28 @@ class Sources:
         for path in self.own_files:
             for number, line in enumerate(self.file(path).lines, 1):
                 if "define" in line or "const" in line:
-                    for match in (*_MACRO.finditer(line), *_CONSTANT.finditer(line)):
+                    declarators = (
+                        match for text in _CONSTANTS.findall(line) for match in _DECLARATOR.finditer(text)
+                    )
+                    for match in (*_MACRO.finditer(line), *declarators):
                         yield match[1], match[2], Location(path, number)
+
+    def library_constant(self, name: str) -> Constant | None:
+        """One of HIP's flags, or of C's best-known macros."""
+        flag = (
+            re.search(rf"#define {name} (\w+)\n", self.file(_HIP_FLAGS).code)
+            if name.startswith("hip")
+            else None
+        )
+        value = parse_number(flag[1]) if flag else _C_MACROS.get(name)
+        if value is not None and name not in self._made:
+            self._made[name] = Constant(name, None, value)
+            self._made[name].is_library = True
+        return self._made.get(name)
+
+    def value_of_macro(self, name: str, macros: dict[str, str]) -> int | float | None:
+        """Of several definitions under different conditions, the value of the one that is in force."""
+        return _evaluate(macros[name], self.constants)
 
     @cached_property
     def constants(self) -> dict[str, list[Constant]]:
@@ -192,6 +233,7 @@ class Sources:
                     unknown.append((name, text, location))
                 elif all(other.value != value for other in found[name]):
                     made = Constant(names.identifier(name), location, value)
+                    made.is_hex = isinstance(value, int) and text.strip(" (").lower().startswith("0x")
                     found[name].append(self._made.setdefault((name, location, value), made))
             waiting = unknown
         return dict(found)
@@ -200,7 +242,7 @@ class Sources:
 def _evaluate(text: str, known: dict[str, list[Constant]]) -> int | float | None:
     def substitute(match: re.Match[str]) -> str:
         if match[1]:
-            return repr(_SIZED[match[1]].size) if match[1] in _SIZED else "?"
+            return repr(SIZED[match[1]].size) if match[1] in SIZED else "?"
         if match[2]:
             return f"({known[match[2]][-1].value!r})" if known.get(match[2]) else "?"
         return repr(parse_number(match[3]))
@@ -211,6 +253,8 @@ def _evaluate(text: str, known: dict[str, list[Constant]]) -> int | float | None
                 return node.value
             case ast.UnaryOp(op=ast.USub()):
                 return -value_of(node.operand)
+            case ast.UnaryOp(op=ast.Invert()):
+                return ~value_of(node.operand)
             case ast.BinOp() if type(node.op) in _ARITHMETIC:
                 return _ARITHMETIC[type(node.op)](value_of(node.left), value_of(node.right))
         raise ValueError
@@ -218,7 +262,7 @@ def _evaluate(text: str, known: dict[str, list[Constant]]) -> int | float | None
     python = _WORD.sub(substitute, text).strip()
     if (
         len(python) > 200
-        or not re.fullmatch(r"[-+*/<>|&().e0-9 \t]+", python)
+        or not re.fullmatch(r"[-+*/%<>|&^~().e0-9 \t]+", python)
         or re.search(r"[0-9)]\s*\(", python)
     ):
         return None

@@ -140,20 +140,17 @@ class SourceTypes:
         scope = next((names.split_template(s.name)[0] for s in node.scopes() if s.name), "")
         specific = names.joined(name, names.suffix(arguments))
         if arguments and self.is_library(node.file):
-            name = specific
+            name = specific = names.identifier(names.suffix(node.name), specific)
         return [name, specific, names.joined(scope, specific)]
 
     def _key(self, node: Node) -> object:
-        identifier = node.text("identifier")
-        scopes = tuple((scope.name, scope.text("linkageName")) for scope in node.scopes() if not identifier)
-        place = None if identifier and self.is_library(node.file) else node.location
-        return (
-            identifier or node.name,
-            scopes,
-            place,
-            node.integer("size"),
-            self._distinction(identifier or node.name),
+        """Not its mangled name, which for a lambda's class differs between the host and the device."""
+        path = (node.name, *(scope.name for scope in node.scopes()))
+        place = None if node.name and self.is_library(node.file) else node.location
+        members = (
+            () if node.name else tuple(item.name for item in node.nodes("elements") if item and item.tag)
         )
+        return path, place, members, node.integer("size"), self._distinction(" ".join(path))
 
     def _once(self, key: object, make: Callable[[], CType]) -> CType:
         if key not in self._common:
@@ -217,7 +214,9 @@ class SourceTypes:
         key = self._key(node)
         if key not in self._common:
             is_closure = not node.name and node.tag == "class_type"
-            choices = self._definition_names(node, "Lambda" if is_closure else "Anonymous")
+            choices = self._definition_names(
+                node, f"Lambda{node.location.line}" if is_closure else "Anonymous"
+            )
             size = node.integer("size") // 8
             record = Record(
                 choices, node.location, self.is_library(node.file), size, lambda: self._layout(node)
@@ -271,6 +270,14 @@ class SourceTypes:
             elif width != 0:
                 ctype = self.described(item.node("baseType"))
                 name = "self_" if item.name == "__this" else names.identifier(item.name)
+                if (
+                    inner
+                    and inner.tag != "class_type"
+                    and not inner.name
+                    and isinstance(ctype, Record)
+                    and ctype.is_anonymous
+                ):
+                    ctype.is_anonymous, ctype.names = False, [names.joined(name.lstrip("_"), "type")]
                 yield Field(name, ctype, offset, width, item.integer("line"))
 
     def learn(self, type: ir.Type, ctype: CType) -> None:

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from hip2py.errors import Location
 from hip2py.frontend.ir import model as ir
-from hip2py.lang.types import CType, FloatType, IntType, NumberType, array_of, u8
+from hip2py.lang.types import CType, array_of, u8
 from hip2py.lift import arithmetic, names, places
 from hip2py.lift import expressions as build
 from hip2py.lift.abi import as_variable_type, is_ref
 from hip2py.lift.places import Address
+from hip2py.lift.spelling import Speller
 from hip2py.lift.syntax import Assign, Expression, Literal, Reference, Statement, Untranslatable, Variable
 
 if TYPE_CHECKING:
@@ -57,14 +58,14 @@ class State:
         self.types = unit.types
         self.is_library = is_library
         self.is_optimised = is_optimised  # Then it has none of clang's patterns or names.
+        self.is_passing = False  # whether the current instruction is a call
         self.unwinding: object = None  # where exceptions from the current call go
         self.values: dict[str, Value] = {}
         self.statements: list[Statement] = []
         self.location: Location | None = None
-        self.scopes: tuple[int, ...] = ()
         self.skipped: set[ir.Instruction] = set()
         self.hints: dict[str, CType] = {}  # the source's type for an unnamed alloca
-        self.constants: dict[str, tuple[Variable, int | float]] = {}  # `const` locals, whose uses clang folds
+        self.speller = Speller(unit.sources, unit.types, unit.side == "device")
         self.fixed: set[Variable] = set()  # the parameters that never change
         self.compute: Callable[[ir.Instruction], Value | None]
         self.instructions = [instruction for block in blocks for instruction in block.instructions]
@@ -133,37 +134,11 @@ class State:
         return Address(build.name(Variable(names.identifier(name, "tmp"), ctype, align=alloca.align)))
 
     def _with_source_name(self, number: Expression) -> Expression:
-        if self.is_library or not self.location or not isinstance(number, Literal) or number.value == 0:
-            return number
-        ctype = number.type
-        words = self.unit.sources.file(self.location.file).words(self.location.line)
-        assert isinstance(ctype, NumberType)
-
-        def agrees(value: int | float | None) -> bool:
-            if value is None or isinstance(value, float) != isinstance(ctype, FloatType):
-                return False
-            fits = not isinstance(ctype, IntType) or ctype.lowest <= value <= ctype.highest * 2 + 1
-            return fits and ctype.convert(value) == number.value
-
-        if number.value in (1, -1) or any(map(agrees, words.numbers)):
-            return number
-        if any(map(agrees, words.letters)):
-            return Literal(ctype, (), number.value, is_letter=True)
-        if ctype.size < 2:
-            return number
-        for word in words.identifiers:
-            variable, value = self.constants.get(word, (None, None))
-            if variable and agrees(value) and variable.scopes[0] in self.scopes:
-                same_kind = places.is_same_kind(variable.type, ctype)
-                return build.name(variable) if same_kind else build.convert(ctype, build.name(variable))
-            for constant in self.unit.sources.constants.get(word, []):
-                if agrees(constant.value):
-                    return Literal(ctype, (), number.value, constant)
-            if (enumeration := self.types.enumeration_with(word)) and agrees(enumeration.members.get(word)):
-                if enumeration.bits == ctype.bits:
-                    return build.convert(enumeration, number)
-        sized = next((sized for sized in words.sized if ctype.size == 8 and agrees(sized.size)), None)
-        return Literal(ctype, (), number.value, sized)
+        return (
+            self.speller.spell(number, self.location, self.is_passing)
+            if not self.is_library and self.location and isinstance(number, Literal)
+            else number
+        )
 
     def expression(self, operand: ir.Value) -> Expression:
         return as_expression(self.value(operand))

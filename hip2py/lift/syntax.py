@@ -35,6 +35,7 @@ class Variable:
     escaped: bool = False  # Its address is taken, so any store or call may change it.
     scopes: tuple[int, ...] = ()  # the lexical blocks around it, innermost first
     align: int = 0
+    lengths: dict[int, Expression] = field(default_factory=dict)  # how the source spelled an array's
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,8 @@ class Expression:
 class Literal(Expression):
     value: int | float
     is_letter: bool = field(default=False, kw_only=True)  # The source wrote it between quotes.
-    constant: Constant | CType | None = None  # the source's name for the value, or the type of this size
+    # How the source wrote it: by a name, as the size of a type or variable, or as a formula of such.
+    constant: Constant | CType | Variable | Binary | None = None
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from hip2py.errors import Location
 from hip2py.frontend.ir import model as ir
 from hip2py.frontend.ir.debug import Node
 from hip2py.frontend.ir.module import Module
-from hip2py.lang.types import CType, pointer_to, u8, u64, unqualified
-from hip2py.lift import abi, declarations, intrinsics, library
+from hip2py.lang.types import ArrayType, CType, pointer_to, u8, u64, unqualified
+from hip2py.lift import abi, declarations, intrinsics, library, names
 from hip2py.lift import expressions as build
 from hip2py.lift.definitions import Function, GlobalVariable
 from hip2py.lift.effects import function_effects
@@ -21,6 +21,7 @@ from hip2py.lift.places import Address
 from hip2py.lift.primitives import Primitive
 from hip2py.lift.source_text import Sources
 from hip2py.lift.source_types import RECORD_TAGS, SourceTypes
+from hip2py.lift.spelling import Speller
 from hip2py.lift.state import Value
 from hip2py.lift.syntax import ANYTHING, Binary, Builtin, Expression, Symbol, Text, Untranslatable
 
@@ -34,6 +35,14 @@ _TEXTS = (".str", "__PRETTY_FUNCTION__", "__func__", "__FUNCTION__")
 _ADDRESS = re.compile(r'(?:ptr|noundef|\)) @"?([-\w$.]+)"?(?![-\w$."(])')
 
 
+class Prototype(NamedTuple):
+    """What a header says of a function that it may not define."""
+
+    type: Node | None
+    parameters: list[str]
+    location: Location
+
+
 class Unit:
     side: str
     lifter = FunctionLifter
@@ -45,6 +54,7 @@ class Unit:
         self.path = sources.own_files[0]
         self.types = SourceTypes(module.debug, self.is_library_file, program.types, self.distinction)
         self.first_uses: dict[str, Location | None] = {}
+        self.prototypes: dict[str, Prototype] = {}
         self._functions: dict[str, Function] = {}
         self._variables: dict[str, GlobalVariable] = {}
         self._primitives: dict[str, Primitive | None] = {}
@@ -234,6 +244,11 @@ class Unit:
         function = declarations.new_function(
             symbol, signature, subprogram, scope, self.is_library_function(symbol)
         )
+        if (prototype := self.prototypes.get(symbol)) and not self.defines(symbol):
+            function.signature = abi.signature_of(self.ir_function(symbol), prototype.type, self.types, False)
+            function.location, function.is_library = prototype.location, False
+            for parameter, name in zip(function.signature.parameters, prototype.parameters, strict=False):
+                parameter.name = names.identifier(name, "argument")
         function.decorator = self.decorator(symbol)
         function.is_external = not self.defines(symbol)
         return function
@@ -241,7 +256,12 @@ class Unit:
     def describe(self, symbol: str) -> tuple[abi.Signature, Node | None, CType | None]:
         """A function's signature, its debug information and its class."""
         subprogram = self.subprogram(symbol)
-        signature = abi.signature_of(self.ir_function(symbol), subprogram, self.types, self.keeps_abi(symbol))
+        signature = abi.signature_of(
+            self.ir_function(symbol),
+            subprogram and subprogram.node("type"),
+            self.types,
+            self.keeps_abi(symbol),
+        )
         return signature, subprogram, self.class_of(subprogram)
 
     def class_of(self, subprogram: Node | None) -> CType | None:
@@ -260,6 +280,9 @@ class Unit:
                 node = self.module.debug.node(declared.debug or 0).node("var") if has_debug else None
                 found = common[key] = declarations.new_variable(
                     declared, node, self.maker(declared), self.types
+                )
+                found.lengths = Speller(self.sources, self.types).lengths(
+                    found.type, None if found.is_library else found.location
                 )
                 self.program.schedule(found, self)
             assert isinstance(found, GlobalVariable)
@@ -294,7 +317,10 @@ class Unit:
             return None
         image = Image(constant, self._constant_address)
         value = None if image.has_addresses else image.value(ctype)
-        return None if value is None or any(isinstance(part, Text) for part in value.walk()) else value
+        has_raw_bytes = value and any(
+            isinstance(part, Text) and not isinstance(part.type, ArrayType) for part in value.walk()
+        )
+        return None if has_raw_bytes else value
 
     def _constant_address(self, constant: ir.Value) -> Expression:
         offset = 0

@@ -1,26 +1,18 @@
 """Lifts the host and device sides of several sources together."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from hip2py.frontend.ir.module import Module
 from hip2py.frontend.options import CompileOptions
+from hip2py.lift import header_contents
+from hip2py.lift.compiled import Compiled
 from hip2py.lift.definitions import Definition, Function
 from hip2py.lift.device_unit import DeviceUnit
 from hip2py.lift.host_unit import HostUnit
 from hip2py.lift.merging import merge_twins
 from hip2py.lift.program import Program
 from hip2py.lift.source_text import Sources
-
-
-class Compiled(NamedTuple):
-    """A source's IR. C has no device side."""
-
-    source: Path
-    options: CompileOptions
-    host: str
-    device: str | None
 
 
 class Main(NamedTuple):
@@ -44,18 +36,24 @@ def lift_program(compiled: Sequence[Compiled]) -> Lifted:
         own = sources.seen_from(part.source, part.options)
         device = DeviceUnit(program, Module(part.device), own) if part.device else None
         hosts.append(HostUnit(program, Module(part.host), own, device))
+        for side in filter(None, (device, hosts[-1])) if part.header else ():
+            assert part.header
+            header_contents.add_probed(side, part.header)
     roots: list[Definition] = [unit.definition(name) for unit in program.units for name in unit.roots]
+    for host, part in zip(hosts, compiled, strict=True):
+        roots += header_contents.types_and_constants(host, part.header) if part.header else []
     program.finish_all()
     merge_twins(program.common.values(), sources)
 
     mains = {}
     starters = [unit for unit in hosts if "main" in unit.roots]
+    sources_only = [host for host, part in zip(hosts, compiled, strict=True) if not part.header]
     for unit, part in zip(hosts, compiled, strict=True):
         if unit in starters:
             linked = (
-                hosts
+                sources_only
                 if len(starters) == 1
-                else _linked_with(unit, [other for other in hosts if other not in starters])
+                else _linked_with(unit, [other for other in sources_only if other not in starters])
             )
             first, last = (
                 [u.function(name) for u in linked for name in u.listed(f"llvm.global_{kind}")]

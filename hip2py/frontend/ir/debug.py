@@ -74,6 +74,10 @@ class Node:
     def location(self) -> Location:
         return Location(self.file, self.integer("line"), self.integer("column", 1))
 
+    @cached_property
+    def scope_numbers(self) -> tuple[int, ...]:
+        return tuple(scope.number for scope in self.scopes())
+
     def scopes(self) -> list[Node]:
         """From the innermost outward."""
         chain, scope = [], self.node("scope")

@@ -4,7 +4,7 @@ import builtins
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hip2py.errors import Hip2pyError
+from hip2py.errors import BreakpointFound, Hip2pyError
 from hip2py.lang import cxx, primitives, variables
 from hip2py.lang.functions import Function
 from hip2py.lang.records import RecordType
@@ -167,6 +167,8 @@ class Calls(Operators):
                 raise Hip2pyError(
                     f"wrong arguments for {getattr(target, 'name', None) or target.__name__}"
                 ) from None
+        if target is breakpoint:
+            raise BreakpointFound("breakpoint() works only in kernels on the CPU", self.build.location)
         if not isinstance(target, Function):
             name = getattr(target, "__name__", target)
             raise Hip2pyError(f"a kernel cannot call {name}: it is neither a built-in nor marked @device")

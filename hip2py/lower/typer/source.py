@@ -3,7 +3,7 @@
 import ast
 import linecache
 import os
-from functools import lru_cache
+from typing import Any
 
 from hip2py.errors import Hip2pyError, Location
 from hip2py.lang import sourcemap
@@ -23,12 +23,19 @@ class ParsedFile:
             pending.extend(child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr))
 
 
-_parse = lru_cache(maxsize=64)(ParsedFile)
+_parsed: dict[str, tuple[list[str], ParsedFile]] = {}
+
+
+def parsed_text(name: str, namespace: dict[str, Any] | None = None) -> ParsedFile:
+    lines = linecache.getlines(name, namespace)
+    # Joining a long file's lines for each of its functions would take quadratic time.
+    if name not in _parsed or _parsed[name][0] is not lines:
+        _parsed[name] = lines, ParsedFile("".join(lines), name)
+    return _parsed[name][1]
 
 
 def parsed_file(function: Function) -> ParsedFile:
-    name = function.python.__code__.co_filename
-    return _parse("".join(linecache.getlines(name, function.python.__globals__)), name)
+    return parsed_text(function.python.__code__.co_filename, function.python.__globals__)
 
 
 class FunctionSource:

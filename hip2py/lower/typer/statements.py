@@ -27,8 +27,20 @@ from hip2py.lower.typer.values import (
     type_of,
 )
 
+_DECLARERS = ("local", "uninitialized", "shared")
 _CALLS = ("call", "extern", "call_pointer")
 Callee = Callable[[Function, generics.Bindings], ir.Procedure | ir.Extern]
+
+
+def _are_independent(targets: list[ast.expr], values: list[ast.expr]) -> bool:
+    """Whether `a, b = x, y` declares something, and names none of its variables on its right."""
+    names = {target.id for target in targets if isinstance(target, ast.Name)}
+    used = {node.id for value in values for node in ast.walk(value) if isinstance(node, ast.Name)}
+    return (
+        len(names) == len(targets) == len(values)
+        and names.isdisjoint(used)
+        and not used.isdisjoint(_DECLARERS)
+    )
 
 
 class FunctionTyper(Expressions):
@@ -114,7 +126,16 @@ class FunctionTyper(Expressions):
             self.operand(node.value)
 
     def _Assign(self, node: ast.Assign) -> None:
+        match node:
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if _are_independent(targets, values):
+                for target, value_node in zip(targets, values, strict=True):  # Some may be declarations.
+                    self.assign_to(target, self.expression(value_node))
+                return
         value = self.expression(node.value)
+        if len(node.targets) > 1 and isinstance(value, Place) and self._just_declared(value):
+            for number, target in enumerate(node.targets):  # Each is uninitialised in its own right.
+                self.assign_to(target, self.expression(node.value) if number else value)
+            return
         if len(node.targets) > 1:
             value = self.loaded(
                 Place(value.address, value.type, value.bits) if isinstance(value, Place) else value

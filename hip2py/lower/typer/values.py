@@ -259,6 +259,16 @@ class Values:
         ctype = unqualified(place.type)
         if isinstance(typed, Items) and is_aggregate(ctype):
             self._fill(place, typed)
+        elif (
+            isinstance(ctype, ArrayType)
+            and isinstance(typed, Value)
+            and isinstance(text := typed.op.attr, bytes)
+        ):
+            if len(text) - 1 > ctype.size:
+                raise Hip2pyError(f"{len(text) - 1} bytes are too many for {ctype}")
+            copies.initialize(
+                self.build, place.address, ir.floating("static", ptr, text.ljust(ctype.size, b"\0")), ctype
+            )
         elif is_aggregate(ctype):
             if not isinstance(typed, Place) or not _points_alike(type_of(typed), ctype):
                 raise Hip2pyError(f"expected {ctype}, not {type_of(typed)}")

@@ -1,0 +1,102 @@
+"""The lines of one function, with the source's comments between them and the place that each came from."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+
+from hip2py.errors import Location
+from hip2py.lang import sourcemap
+from hip2py.lift.expression_printer import ATOM, Code
+from hip2py.lift.source_text import Sources
+from hip2py.lift.wrapping import WIDTH, wrapped
+
+
+@dataclass
+class _Assignments:
+    """Those on the last line."""
+
+    position: int
+    line: int
+    indent: str
+    targets: list[str]
+    values: list[str]
+    remark: str = ""
+
+    def text(self) -> str:
+        if len(set(self.values)) == 1 and self.values[0].startswith("uninitialized("):
+            return f"{self.indent}{' = '.join(self.targets)} = {self.values[0]}"
+        return f"{self.indent}{', '.join(self.targets)} = {', '.join(self.values)}"
+
+
+class FunctionText:
+    def __init__(self, location: Location | None, sources: Sources) -> None:
+        """`location` is None for library code, which keeps no comments and no places."""
+        self.lines: list[str] = []
+        self._file = location.file if location else None
+        self._comments = sources.file(location.file).comments if location else {}
+        self._line = location.line - 1 if location else 0  # Comments up to here are written.
+        self._used: set[int] = set()  # and so are those on these lines
+        self._first_line = 0
+        self._positions: dict[int, tuple[int, int]] = {}
+        self._last: _Assignments | None = None
+
+    def start_definition(self) -> None:
+        """The next line is the `def`."""
+        self._first_line = len(self.lines)
+
+    def source_map(self) -> sourcemap.Entry | None:
+        return (
+            sourcemap.encode(self.lines[self._first_line :], self._file, self._positions)
+            if self._file
+            else None
+        )
+
+    def take_comment(self, location: Location | None) -> str:
+        """The comment after a declaration that is written out of its order."""
+        comment = self._comments.get(location.line) if location and location.line not in self._used else None
+        if not location or not comment or not comment.is_trailing:
+            return ""
+        self._used.add(location.line)
+        return f"  # {comment.text}"
+
+    def emit(self, text: str, location: Location | None, indent: str, remark: str = "") -> None:
+        if location and location.file == self._file:
+            for line in range(self._line + 1, location.line + 1) if self._comments else ():
+                comment = None if line in self._used else self._comments.get(line)
+                if comment and line == location.line:
+                    remark += f"  # {comment.text}"
+                elif comment:
+                    self.lines.append(f"{indent}# {comment.text}")
+            self._line = max(self._line, location.line)
+            self._positions[len(self.lines) - self._first_line] = location.line, location.column
+        lines = wrapped(text, indent)
+        lines[0] += remark
+        self.lines += lines
+
+    def emit_value(
+        self, start: str, value: Code, end: str, location: Location | None, indent: str, remark: str = ""
+    ) -> None:
+        is_long = len(indent) + len(start) + len(value.text) + len(end) > WIDTH
+        self.emit(start + (value.at(ATOM) if is_long else value.text) + end, location, indent, remark)
+
+    def emit_assignment(
+        self, name: str, value: Code, reads: Set[str], location: Location, indent: str
+    ) -> None:
+        """What the source set on one line, as in `int a = 1, b = 2;`, stays on one line."""
+        last = self._last
+        if last and (last.position, last.line, last.indent) == (len(self.lines), location.line, indent):
+            joined = _Assignments(
+                last.position,
+                last.line,
+                indent,
+                [*last.targets, name],
+                [*last.values, value.text],
+                last.remark,
+            )
+            if reads.isdisjoint(last.targets) and name not in last.targets and len(joined.text()) <= WIDTH:
+                self.lines[-1], self._last = joined.text() + last.remark, joined
+                return
+        self.emit_value(f"{name} = ", value, "", location, indent)
+        self._last = _Assignments(len(self.lines), location.line, indent, [name], [value.text])
+        written = self._last.text()
+        self._last.remark = self.lines[-1].removeprefix(written)
+        self._last = self._last if self.lines[-1].startswith(written) else None

@@ -1,0 +1,1 @@
+"""Turns files and trees of files into Python modules on disk, and runs them."""
