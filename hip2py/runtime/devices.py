@@ -19,8 +19,7 @@ if TYPE_CHECKING:
     from hip2py.runtime.graph import Capture
     from hip2py.runtime.pools import Pool
 
-MAX_THREADS_PER_BLOCK = 1024
-SHARED_BYTES_PER_BLOCK = 64 << 10
+
 MEMORY_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 _LEGACY_STREAM, _PER_THREAD_STREAM = 1, 2
 

@@ -5,11 +5,12 @@ from typing import NamedTuple
 from hip2py.check.report import KernelFault
 from hip2py.engine.variant import Variant
 from hip2py.runtime import ending
-from hip2py.runtime.devices import MAX_THREADS_PER_BLOCK, SHARED_BYTES_PER_BLOCK, Device, Triple
+from hip2py.runtime.devices import Device, Triple
 from hip2py.runtime.interface import CData, at, hip, memory
 from hip2py.runtime.modules import Function
 from hip2py.runtime.status import INVALID_VALUE, HipError, require
 from hip2py.runtime.streams import Operation, Stream
+from hip2py.target import MAX_THREADS_PER_BLOCK, SHARED_BYTES_PER_BLOCK
 
 _BUFFER_POINTER, _BUFFER_SIZE, _END = 1, 2, 3
 

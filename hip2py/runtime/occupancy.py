@@ -2,9 +2,9 @@
 
 from hip2py.engine.settings import settings
 from hip2py.lang.types import round_up
-from hip2py.runtime.devices import SHARED_BYTES_PER_BLOCK
 from hip2py.runtime.launch import Shape
 from hip2py.runtime.properties import BLOCKS_PER_MULTIPROCESSOR, THREADS_PER_MULTIPROCESSOR, multiprocessors
+from hip2py.target import SHARED_BYTES_PER_BLOCK
 
 
 def blocks_per_multiprocessor(shape: Shape, dynamic_shared_bytes: int) -> int:

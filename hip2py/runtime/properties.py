@@ -1,15 +1,10 @@
 """What a device says about itself."""
 
 from hip2py.engine.settings import settings
-from hip2py.runtime.devices import (
-    MAX_THREADS_PER_BLOCK,
-    MEMORY_BYTES,
-    SHARED_BYTES_PER_BLOCK,
-    Device,
-    architecture,
-)
+from hip2py.runtime.devices import MEMORY_BYTES, Device, architecture
 from hip2py.runtime.interface import CData, enumerators, ffi
 from hip2py.runtime.status import INVALID_VALUE, HipError
+from hip2py.target import MAX_THREADS_PER_BLOCK, SHARED_BYTES_PER_BLOCK
 
 THREADS_PER_MULTIPROCESSOR = 2048
 BLOCKS_PER_MULTIPROCESSOR = 32

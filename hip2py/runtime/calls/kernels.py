@@ -1,11 +1,12 @@
 """A kernel's attributes and occupancy."""
 
 from hip2py.runtime import occupancy, properties
-from hip2py.runtime.devices import MAX_THREADS_PER_BLOCK, thread
+from hip2py.runtime.devices import thread
 from hip2py.runtime.interface import CData, enumerators, ffi, hip, lasting_string
 from hip2py.runtime.launch import Shape, prepare
 from hip2py.runtime.modules import functions
 from hip2py.runtime.status import INVALID_VALUE, HipError, put, require
+from hip2py.target import MAX_THREADS_PER_BLOCK
 
 # A CPU has no such limit, but programs divide by the number.
 _NOMINAL_REGISTERS = 32
