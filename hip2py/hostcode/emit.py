@@ -57,11 +57,14 @@ class Program:
         ]
         steps += [f"  call void {statics.function(first)}()" for first in initializers]
         arguments = ("i32 %argc", "ptr %argv", "ptr %envp")
-        steps.append(
-            f"  %status = call i32 {statics.function(main)}({', '.join(arguments[: len(main.signature.parameters)])})"
+        call = f"{statics.function(main)}({', '.join(arguments[: len(main.signature.parameters)])})"
+        steps += (
+            [f"  call void {call}", "  ret i32 0"]
+            if main.signature.result is void
+            else [f"  %status = call i32 {call}", "  ret i32 %status"]
         )
-        if main.signature.result is not i32:
-            raise Hip2pyError("main must return i32", main.location)
+        if main.signature.result not in (i32, void):
+            raise Hip2pyError("main must return i32 or None", main.location)
         lines = []
         while self._unwritten:
             lines += _FunctionWriter(self, self._unwritten.pop()).write()
@@ -70,7 +73,7 @@ class Program:
             f"define i32 @{ENTRY}({', '.join(arguments)}, ptr %modules) uwtable {{",
             *statics.registrations,
         ]
-        lines += [*steps, "  ret i32 %status", "}", f"@{SITE} = global i32 0", *statics.lines]
+        lines += [*steps, "}", f"@{SITE} = global i32 0", *statics.lines]
         statics.declare("__cxa_atexit")
         lines += [_SUPPORT.get(symbol, line) for symbol, line in statics.declared.items()]
         return "\n".join(lines)

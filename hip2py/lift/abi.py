@@ -160,12 +160,13 @@ def _match(ctype: CType, given: list[ir.Parameter], start: int, types: SourceTyp
         return Parameter(name, ctype, "scalar", [start])
     if not is_composite(ctype) and ".coerce" not in first.name:
         return None
+    # A declaration's parameters have no names, but on the host the pieces always fill the struct.
     stem, end = first.name.partition(".coerce")[0], start + 1
     covered = first.type.size
     while (
         end < len(given)
         and covered < ctype.size
-        and given[end].name.startswith(f"{stem}.coerce{end - start}")
+        and (not first.name or given[end].name.startswith(f"{stem}.coerce{end - start}"))
     ):
         covered += given[end].type.size
         end += 1

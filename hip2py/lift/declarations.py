@@ -45,6 +45,8 @@ def new_function(
     choices.append(names.joined(outer if stem == word and not is_method else "", stem, by_template, by_types))
     if operator and not is_method:
         choices = choices[2:]
+    elif not symbol.startswith("_Z"):  # A C function has no overloads, so it keeps its name.
+        choices = choices[:1]
 
     function = Function(choices, subprogram.location if subprogram else None, is_library)
     function.symbol, function.signature = symbol, signature

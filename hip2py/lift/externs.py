@@ -3,55 +3,45 @@
 import re
 
 from hip2py.frontend.ir import model as ir
-from hip2py.lang.types import CType, PointerType, function_type, pointer_to, u64, void
+from hip2py.lang.types import CType, PointerType, function_type, pointer_to, u32, u64, void
 from hip2py.lift import abi, names
 from hip2py.lift.abi import Signature
 from hip2py.lift.expressions import VOID_POINTER
 from hip2py.lift.primitives import cxx_type
 from hip2py.lift.source_types import SourceTypes
-from hip2py.runtime.interface import declarations
+from hip2py.runtime.interface import declarations, ffi
 
 _ABBREVIATIONS = {
     f"std::{name}": f"std::basic_{name}" for name in ("ostream", "istream", "iostream", "string")
 }
 _RETURN_THEIR_STREAM = ("<<", ">>", "endl", "ends", "flush", "ws", "getline", "read", "write", "put")
-_CONFIGURATION = "__hipPushCallConfiguration"
 
 
 def describe(declared: ir.Function, types: SourceTypes) -> tuple[Signature, CType | None]:
     """The signature, and the class if it is a method."""
     raw = abi.raw_signature(declared.parameters, declared.result, declared.variadic, types)
-    if declared.name == _CONFIGURATION and (dim3 := types.record_named("dim3")):
-        given = [("grid", dim3, [0, 1]), ("block", dim3, [2, 3])]
-        pieces = [abi.Parameter(name, ctype, "pieces", arguments) for name, ctype, arguments in given]
-        rest = [
-            abi.Parameter("shared_bytes", u64, "scalar", [4]),
-            abi.Parameter("stream", VOID_POINTER, "scalar", [5]),
-        ]
-        return Signature([*pieces, *rest], raw.result), None
     if declared.name in declarations:
-        return _from_hip_header(declared, raw, types), None
+        return _from_hip_header(declared, types) or raw, None
     return _from_mangled_name(declared, types) or (raw, None)
 
 
-def _from_hip_header(declared: ir.Function, raw: Signature, types: SourceTypes) -> Signature:
+def _from_hip_header(declared: ir.Function, types: SourceTypes) -> Signature | None:
     described = declarations[declared.name]
-    spelled = described.signature.partition("(")[2].removesuffix(")").split(", ")
-    if len(described.parameters) == len(raw.parameters) == len(spelled):
-        for parameter, name, text in zip(raw.parameters, described.parameters, spelled, strict=True):
-            parameter.name = names.identifier(name)
-            parameter.type = _refined(parameter.type, text, types)
-    raw.result = _refined(raw.result, described.result, types)
-    return raw
+
+    def type_of(text: str) -> CType:
+        known = u64 if text == "size_t" else None if text.endswith("*") else cxx_type(text)
+        return known or types.enumeration_named(text) or types.record_named(text) or _c_type(text)
+
+    spelled = described.signature.partition("(")[2].removesuffix(")").split(", ")[: len(described.parameters)]
+    signature = abi.from_types(declared, type_of(described.result), list(map(type_of, spelled)), False, types)
+    for parameter, name in zip(signature.parameters if signature else (), described.parameters, strict=False):
+        parameter.name = names.identifier(name)
+    return signature
 
 
-def _refined(ctype: CType, text: str, types: SourceTypes) -> CType:
-    better = types.enumeration_named(text) or (u64 if text == "size_t" else cxx_type(text))
-    return (
-        better
-        if better and abi.is_same_kind(better, ctype) and not isinstance(better, PointerType)
-        else ctype
-    )
+def _c_type(text: str) -> CType:
+    """The runtime's own description spells every pointer as an integer, so only the size is known."""
+    return {4: u32, 8: VOID_POINTER}.get(ffi.sizeof(text), void) if text != "void" else void
 
 
 def _type_spelled(text: str, types: SourceTypes) -> CType | None:

@@ -233,6 +233,8 @@ class FunctionPrinter:
         match statement:
             case Assign():
                 self._assign(statement, indent)
+            case Evaluate() if location and not printer.changed_in_place(values[0]):
+                self.text.emit_call(printer.for_effect(values[0]), location, indent)
             case Evaluate():
                 self.text.emit_value("", printer.for_effect(values[0]), "", location, indent)
             case Declare():

@@ -1,5 +1,6 @@
 """The lines of one function, with the source's comments between them and the place that each came from."""
 
+import re
 from collections.abc import Set
 from dataclasses import dataclass
 
@@ -37,6 +38,8 @@ class FunctionText:
         self._used: set[int] = set()  # and so are those on these lines
         self._first_line = 0
         self._positions: dict[int, tuple[int, int]] = {}
+        self._code = sources.file(location.file).lines if location else []
+        self._last_call: tuple[int, int, str] | None = None
         self._last: _Assignments | None = None
 
     def start_definition(self) -> None:
@@ -77,6 +80,25 @@ class FunctionText:
     ) -> None:
         is_long = len(indent) + len(start) + len(value.text) + len(end) > WIDTH
         self.emit(start + (value.at(ATOM) if is_long else value.text) + end, location, indent, remark)
+
+    def emit_call(self, call: Code, location: Location, indent: str) -> None:
+        """Calls that the source joined with commas stay joined."""
+        code = (
+            self._code[location.line - 1]
+            if location.file == self._file and location.line <= len(self._code)
+            else ""
+        )
+        if (
+            self._last_call == (len(self.lines), location.line, indent)
+            and code.count(";") == 1
+            and re.search(r"\), \w+\(", code)
+        ):
+            if len(self.lines[-1]) + len(call.text) + 2 <= WIDTH:
+                self.lines[-1] += f", {call.text}"
+                return
+        self.emit_value("", call, "", location, indent)
+        is_whole = self.lines[-1] == indent + call.text
+        self._last_call = (len(self.lines), location.line, indent) if is_whole else None
 
     def emit_assignment(
         self, name: str, value: Code, reads: Set[str], location: Location, indent: str

@@ -16,7 +16,17 @@ from hip2py.lift.function import FunctionLifter
 from hip2py.lift.graph import Node
 from hip2py.lift.reduction import reduce_graph
 from hip2py.lift.state import Value, converted
-from hip2py.lift.syntax import ANYTHING, Evaluate, Expression, Launch, Statement, Symbol, Untranslatable
+from hip2py.lift.syntax import (
+    ANYTHING,
+    Evaluate,
+    Expression,
+    Launch,
+    Return,
+    Statement,
+    Symbol,
+    Untranslatable,
+    walk,
+)
 
 if TYPE_CHECKING:
     from hip2py.lift.host_unit import HostUnit
@@ -38,6 +48,15 @@ class HostFunctionLifter(FunctionLifter):
             and "nounwind" in self.unit.ir_function(self.function.symbol).attributes
         )
         body.options = {"noexcept": True} if is_noexcept else {}
+        returns = [statement for statement in walk(body.statements) if isinstance(statement, Return)]
+        if (
+            self.function.symbol == "main"
+            and returns
+            and returns == body.statements[-1:]
+            and build.is_literal(returns[0].values[0], 0)
+        ):
+            body.statements.pop()
+            self.function.signature.result = void
         return body
 
     def link_blocks(self) -> None:

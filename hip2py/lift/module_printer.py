@@ -296,9 +296,9 @@ class ModulePrinter:
             is_block = not isinstance(definition, Alias | Constant | GlobalVariable)
             text = self._with_comments(definition, "")
             if last_own is not None and position == last_own + 1:
-                lines += ["", "", "# The rest comes from library headers."]
+                lines += ["", "# The rest comes from library headers."]
                 was_block = True
-            lines += [""] * (2 if is_block or was_block else not lines or text[0].startswith("#"))
+            lines += [""] * (is_block or was_block or not lines or text[0].startswith("#"))
             lines += text
             was_block = is_block
         return lines
@@ -342,7 +342,7 @@ class ModulePrinter:
         ordered = self.in_order(self.pieces)
         imports = import_lines("hip2py.lang", self.builtins(ordered) & set(lang.__all__))
         rows = [(symbol, CallPrinter({}).defined(definition)) for symbol, definition in symbols.items()]
-        lines = [*self.heading(title, file, imports), *self.body(ordered), "", ""]
+        lines = [*self.heading(title, file, imports), *self.body(ordered), ""]
         return "\n".join([*lines, *_table("SYMBOLS", rows), *self.source_map(ordered, folder), ""])
 
 

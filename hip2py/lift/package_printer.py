@@ -110,12 +110,7 @@ class PackagePrinter:
         if awaited := [name for wanted in later.values() for name in wanted]:
             head += ["", "# These come from modules that import this one, so `link` binds them later."]
             head += [" = ".join([*awaited[start : start + 3], "None"]) for start in range(0, len(awaited), 3)]
-        lines = [
-            *printer.heading(module.title, module.source, head),
-            *printer.body(module.definitions),
-            "",
-            "",
-        ]
+        lines = [*printer.heading(module.title, module.source, head), *printer.body(module.definitions), ""]
         if self._is_package:
             lines += printer.source_map(
                 module.definitions, os.path.join(self._folder, *module.name.split(".")[:-1])
