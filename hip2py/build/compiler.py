@@ -32,12 +32,12 @@ def compile_object(source: Path, options: CompileOptions, inputs: Inputs) -> tup
     language = clang.language_of(source, options)
     with TemporaryDirectory() as name, ThreadPoolExecutor() as pool:
         folder = Path(name)
-        flags = [*_HOST_FLAGS, f"-O{options.optimization}", *_rule_flags(folder / "host.d")]
+        flags = [*_HOST_FLAGS, f"-O{options.optimization}", *rule_flags(folder / "host.d")]
         host = pool.submit(clang.compile_source, source, options, "host", *flags)
         search = pool.submit(clang.search_path, language, options)
         binary, device_warnings = None, ""
         if language == "hip":
-            binary, device_warnings = translate(source, options, *_rule_flags(folder / "device.d"))
+            binary, device_warnings = translate(source, options, *rule_flags(folder / "device.d"))
         code, warnings = host.result()
         files = {file for rule in folder.glob("*.d") for file in inputs.read_rule(rule.read_bytes())}
         seek_shadows(files, search.result(), inputs)
@@ -60,8 +60,10 @@ def lift(ir: str, source: Path, options: CompileOptions) -> FatBinary:
     return FatBinary(str(source), options.architecture, sorted(made.defined), dict(made.undefined), made.text)
 
 
-def _rule_flags(path: Path) -> list[str]:
-    return ["-MD", "-MF", str(path), "-MT", "object"]
+def rule_flags(path: Path) -> list[str]:
+    """Clang's driver ignores -MD for device code, so these go to the compiler proper."""
+    flags = ["-dependency-file", str(path), "-MT", "object", "-sys-header-deps"]
+    return [word for flag in flags for word in ("-Xclang", flag)]
 
 
 def seek_shadows(files: set[str], search_path: list[str], inputs: Inputs) -> None:
