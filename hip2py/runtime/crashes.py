@@ -5,7 +5,7 @@ import signal
 
 from hip2py.check.report import Finding, report
 from hip2py.engine.allocations import table
-from hip2py.runtime import callsite, capi, ending, findings, guard, host
+from hip2py.runtime import callsite, capi, ending, findings, guard
 from hip2py.runtime.interface import CData, at, ffi, is_mapped, libc
 
 _SA_SIGINFO, _SA_ONSTACK = 0x4, 0x08000000
@@ -34,10 +34,8 @@ def _on_signal(number: int, information: CData, context: int) -> None:
     stack, program_counter = (at("uintptr_t", context)[word] for word in _REGISTER_WORDS[os.uname().machine])
     address, frames = information[2], _frames(program_counter)
     if number == signal.SIGSEGV and (allocation := table.find(address)) and guard.watches(allocation):
-        # A library such as MPI is entitled to take device pointers.
-        if not host.is_foreign(frames) and (location := callsite.sites.locate_crash(frames)):
-            findings.host_access(allocation, address, location)
-        guard.open_all()
+        findings.host_access(allocation, address, callsite.sites.locate_crash(frames))
+        guard.let_host_in(allocation)
         return
     libc.fflush(0)
     location = callsite.sites.locate_crash(frames)

@@ -10,6 +10,7 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from hip2py.engine.settings import settings
+from hip2py.runtime import ordering
 from hip2py.runtime.interface import hip
 from hip2py.runtime.status import HipError, require
 from hip2py.runtime.streams import Stream, streams
@@ -57,6 +58,7 @@ class Device:
                 tasks = [stream.backlog[-1] for stream in self.backlogged]
             for task in tasks:
                 task.done.wait()
+        ordering.follow(ordering.HOST, self)
 
     def end_wait(self) -> None:
         while self.at_next_wait:
@@ -114,3 +116,14 @@ def stream_of(handle: int, error: int = hip.hipErrorContextIsDestroyed) -> Strea
     if stream := streams.objects.get(handle):
         return stream
     raise HipError(error)
+
+
+def refuse_during_capture() -> None:
+    """For calls that a graph would not repeat. HIP lets a program choose how strict to be about them."""
+    for capture in thread.device.captures:
+        modes = {capture.mode, thread.capture_mode}
+        own = capture.thread == threading.get_ident()
+        if modes == {hip.hipStreamCaptureModeGlobal} or (
+            own and hip.hipStreamCaptureModeRelaxed not in modes
+        ):
+            capture.invalidate(hip.hipErrorStreamCaptureUnsupported)

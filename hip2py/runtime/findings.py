@@ -51,7 +51,7 @@ def invalid_free(address: int, holder: Allocation | None) -> None:
     report(Finding("invalid-free", message, callsite.location(), notes))
 
 
-def host_access(allocation: Allocation, address: int, location: Location) -> None:
+def host_access(allocation: Allocation, address: int, location: Location | None) -> None:
     notes = _about(allocation, "copy it with hipMemcpy, or allocate it with hipMallocManaged")
     message = f"host code touches device memory, at offset {address - allocation.start}"
     report(Finding("host-access", message, location, notes))

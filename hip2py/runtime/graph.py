@@ -30,6 +30,9 @@ class Composite(Operation):
     def snapshot(self) -> Composite:
         return self
 
+    def clone(self) -> Composite:
+        return self
+
 
 class Node:
     def __init__(self, graph: Graph, kind: int, operation: Operation, dependencies: list[Node]) -> None:
@@ -54,6 +57,8 @@ class Graph:
         twins = {node: Node(clone, node.kind, node.operation, []) for node in self.nodes}
         for node, twin in twins.items():
             twin.original = node
+            if isinstance(node.operation, Composite):
+                twin.operation = node.operation.clone()
             twin.dependencies = [twins[dependency] for dependency in node.dependencies]
         return clone
 

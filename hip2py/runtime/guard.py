@@ -4,6 +4,7 @@ The host then faults when it touches that memory, and `crashes` turns the fault 
 """
 
 import mmap
+import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
@@ -15,6 +16,8 @@ from hip2py.runtime import callsite
 from hip2py.runtime.interface import libc
 
 _ALWAYS_CLOSED_VISITS = 16
+# MPI reads and writes device memory by ways of its own, some of them system calls.
+_SHARED_WITH_MPI = any(name in os.environ for name in ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE"))
 
 _lock = threading.RLock()
 _open: dict[int, Allocation] = {}
@@ -23,7 +26,23 @@ _visits: Counter[Hashable] = Counter()
 _working = 0
 
 
+def _take_as_written(allocation: Allocation) -> None:
+    from hip2py.engine import watch
+
+    watch.current.moment = None
+    watch.watcher().transfer([(allocation.start, allocation.size, True)], lambda: None)
+
+
+def let_host_in(allocation: Allocation) -> None:
+    """After one report, the program goes on as if the host were allowed there."""
+    open_all()
+    _take_as_written(allocation)
+
+
 def watch(allocation: Allocation) -> None:
+    if _SHARED_WITH_MPI:
+        _take_as_written(allocation)
+        return
     with _lock:
         _open[allocation.start] = allocation
 

@@ -12,8 +12,7 @@ from hip2py.runtime import callsite, capi
 from hip2py.runtime.interface import CData, at, ffi, libc, text_of
 
 ENTRY = "hip2py_main"  # the linker's other name for main, which may be hidden
-_STANDARD_LIBRARIES = ("libc.so", "libm.so", "libstdc++.so", "libgfortran.so")
-_INTERPRETER = ("libpython", "python", "_cffi")
+_NOT_THE_PROGRAM = ("libc.so", "libm.so", "libstdc++.so", "libgfortran.so", "libpython", "python", "_cffi")
 
 _kept: list[CData] = []  # C holds pointers to these
 
@@ -56,17 +55,6 @@ def locate(address: int, or_library: bool = True) -> Location | None:
     return Location(*places[0][:3]) if places and (or_library or places[0][3]) else None
 
 
-def _outside(frames: Sequence[int], libraries: tuple[str, ...]) -> list[int]:
-    return [frame for frame in frames if not os.path.basename(_module_of(frame)[0]).startswith(libraries)]
-
-
-def is_foreign(frames: Sequence[int]) -> bool:
-    """Whether a library is at work, other than the standard ones, and not one that the user built."""
-    return any(
-        _module_of(frame)[0] and not locate(frame) for frame in _outside(frames, _STANDARD_LIBRARIES)[:1]
-    )
-
-
 class _ReturnAddresses(callsite.CallSites):
     def __init__(self, stubs: int) -> None:
         self.caller = ffi.cast("uintptr_t(*)(void)", libc.dlsym(stubs, b"hip2py_caller"))
@@ -79,7 +67,11 @@ class _ReturnAddresses(callsite.CallSites):
         return locate(site - 1) if site else None
 
     def locate_crash(self, frames: Sequence[int]) -> Location | None:
-        own = _outside(frames, _STANDARD_LIBRARIES + _INTERPRETER)
+        own = (
+            frame
+            for frame in frames
+            if not os.path.basename(_module_of(frame)[0]).startswith(_NOT_THE_PROGRAM)
+        )
         return next(filter(None, (locate(frame, or_library=False) for frame in own)), None)
 
 

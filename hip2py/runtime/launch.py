@@ -43,7 +43,7 @@ def prepare(function: Function, device: Device, block: Triple) -> Shape:
     x, y, z = ((2**32 - 1) // side for side in block)
     spare = SHARED_BYTES_PER_BLOCK - variant.static_shared_bytes
     shape = Shape(
-        function.handle,
+        function.address,
         kernel.name,
         block,
         variant,

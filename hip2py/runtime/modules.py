@@ -37,10 +37,12 @@ class Module:
 
 
 class Function:
-    def __init__(self, module: Module, symbol: str) -> None:
+    def __init__(self, module: Module, symbol: str, stub: int = 0) -> None:
         self.module = module
         self.symbol = symbol
         self.handle = module.functions[symbol] = functions.add(self)
+        self.address = stub or self.handle  # what the program knows it by
+        functions.objects[self.address] = self
         # What `launch.prepare` has found out, by device and block shape.
         self.shapes: dict[object, Any] = {}
 

@@ -13,13 +13,15 @@ from collections import deque
 from typing import TYPE_CHECKING
 
 from hip2py.engine.settings import settings
-from hip2py.runtime import ending, guard, tracing
+from hip2py.runtime import callsite, ending, guard, ordering, tracing
 from hip2py.runtime.interface import hip
 from hip2py.runtime.status import Handles, HipError
 
 if TYPE_CHECKING:
     from hip2py.runtime.devices import Device
     from hip2py.runtime.graph import Capture, Node
+
+Range = tuple[int, int, bool]  # a start, a size, and whether it is written
 
 
 class Operation:
@@ -35,6 +37,34 @@ class Operation:
 
     def details(self) -> dict[str, object]:
         return {}
+
+    def ranges(self) -> list[Range]:
+        """The memory that it touches, unless a kernel does the touching."""
+        return []
+
+
+class Watched(Operation):
+    """An operation under --check, with its place in HIP's order and the line that asked for it."""
+
+    def __init__(self, operation: Operation, stream: Stream) -> None:
+        self.operation = operation
+        self.category, self.name, self.may_wait = operation.category, operation.name, operation.may_wait
+        self.moment = ordering.next_moment(stream)
+        self.origin = callsite.origin()
+
+    def details(self) -> dict[str, object]:
+        return self.operation.details()
+
+    def run(self, stream: Stream) -> None:
+        from hip2py.engine import watch
+
+        watch.current.moment = self.moment
+        if ranges := self.operation.ranges():
+            watch.watcher().transfer(ranges, self.origin)
+        if self.category == "host":  # It may tell the rest of the program that its stream has got this far.
+            ordering.follow(ordering.HOST, stream)
+        with guard.device_at_work():
+            self.operation.run(stream)
 
 
 class Task:
@@ -72,6 +102,8 @@ class Stream:
         with device.lock:
             if device.fault:
                 raise HipError(device.fault)
+            if settings.check:
+                operation = Watched(operation, self)
             if device.backlogged or after or operation.may_wait:
                 earlier = [task for task in (*self._predecessors(), after) if task and not task.done.is_set()]
                 if earlier or operation.may_wait:
@@ -84,10 +116,13 @@ class Stream:
         if task := self.submit(operation):
             task.done.wait()
             self.device.raise_fault()
+        if not self.capture:
+            ordering.follow(ordering.HOST, self)
 
     def synchronize(self) -> None:
         for task in self.unfinished():
             task.done.wait()
+        ordering.follow(ordering.HOST, *ordering.waited_for(self))
         self.device.end_wait()
 
     def unfinished(self) -> list[Task]:
@@ -118,15 +153,13 @@ class Stream:
         ]
 
     def _run(self, operation: Operation) -> None:
-        if not (tracing.subscribers or settings.check) or operation.category == "marker":
+        if not tracing.subscribers or operation.category == "marker":
             operation.run(self)
             return
         start = time.perf_counter_ns()
-        with guard.device_at_work():
-            operation.run(self)
-        if tracing.subscribers:
-            place = (self.device.index, self.number)
-            tracing.publish(operation.category, operation.name, start, operation.details(), stream=place)
+        operation.run(self)
+        place = (self.device.index, self.number)
+        tracing.publish(operation.category, operation.name, start, operation.details(), stream=place)
 
     def _defer(self, task: Task) -> Task:
         self.backlog.append(task)
@@ -170,17 +203,20 @@ class Event:
         self.captured = None
         self.stamp = Stamp()
         self.task = stream.submit(self.stamp)
+        ordering.restart(self, stream)
 
     def hold_up(self, stream: Stream) -> None:
         """Make the stream's later work wait for what was recorded."""
         if self.captured and self.captured[0].active:
             self.captured[0].join(stream, self.captured[1])
-        elif self.task and not stream.capture:
+        elif not stream.capture:
+            ordering.follow(stream, self)
             stream.submit(Operation(), after=self.task)
 
-    @property
-    def finished(self) -> bool:
-        return self.task is None or self.task.done.is_set()
+    def require_finished(self) -> None:
+        if self.task and not self.task.done.is_set():
+            raise HipError(hip.hipErrorNotReady)
+        ordering.follow(ordering.HOST, self)
 
 
 class Stamp(Operation):

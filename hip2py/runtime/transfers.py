@@ -9,7 +9,7 @@ from hip2py.runtime import findings
 from hip2py.runtime.devices import Triple, stream_of
 from hip2py.runtime.interface import hip, is_mapped, libc, memory
 from hip2py.runtime.status import INVALID_VALUE, HipError, require
-from hip2py.runtime.streams import Operation, Stream
+from hip2py.runtime.streams import Operation, Range, Stream
 
 _KINDS = {*range(hip.hipMemcpyDefault + 1), hip.hipMemcpyDeviceToDeviceNoCU}
 _FROM_DEVICE = (hip.hipMemcpyDeviceToHost, hip.hipMemcpyDeviceToDevice)
@@ -45,6 +45,11 @@ def _merged(extent: Triple, *places: Place) -> Triple:
     return (
         (size, 1, 1) if size == extent[0] or all(place.span(extent) == size for place in places) else extent
     )
+
+
+def _ranges(place: Place, extent: Triple, written: bool) -> list[Range]:
+    extent = _merged(extent, place)
+    return [(row, extent[0], written) for row in place.rows(extent)]
 
 
 def _holder(place: Place, extent: Triple, verb: str) -> Allocation | None:
@@ -97,6 +102,9 @@ class Copy(Operation):
     def details(self) -> dict[str, object]:
         return {"bytes": self.extent[0] * self.extent[1] * self.extent[2]}
 
+    def ranges(self) -> list[Range]:
+        return _ranges(self.source, self.extent, False) + _ranges(self.target, self.extent, True)
+
     def run(self, stream: Stream) -> None:
         extent = _merged(self.extent, self.target, self.source)
         for target, source in zip(self.target.rows(extent), self.source.rows(extent), strict=True):
@@ -115,6 +123,9 @@ class Fill(Operation):
 
     def details(self) -> dict[str, object]:
         return {"bytes": self.extent[0] * self.extent[1] * self.extent[2]}
+
+    def ranges(self) -> list[Range]:
+        return _ranges(self.target, self.extent, True)
 
     def run(self, stream: Stream) -> None:
         extent = _merged(self.extent, self.target)

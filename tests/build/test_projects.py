@@ -103,13 +103,14 @@ def test_mpi_passes_device_pointers(tmp_path):
           MPI_Allreduce(p, p + 1, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
           hipMemcpy(&sum, p + 1, 4, hipMemcpyDeviceToHost);
           printf("%d\\n", sum);
+          hipFree(p);
           MPI_Finalize();
         }
     """
     write(tmp_path, {"a.hip": source})
     output_of("mpicc", "a.hip", "-o", "a", cwd=tmp_path, env={"OMPI_CC": "hip2py-cc"})
     mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader", "-n", "2"]
-    result = call(*mpirun, tmp_path / "a")
+    result = call(*mpirun, tmp_path / "a", env={"HIP2PY_OPTIONS": "--check"})
     assert (result.returncode, result.stdout) == (0, "41\n41\n"), result.stderr
 
 

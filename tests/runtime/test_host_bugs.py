@@ -1,6 +1,7 @@
 """Bugs in host code are reported with their lines, by default or under --check."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -78,3 +79,12 @@ def test_sarif(tmp_path, bug, kind):
     where = result["locations"][0]["physicalLocation"]
     assert result["ruleId"] == kind
     assert f"{where['artifactLocation']['uri']}:{where['region']['startLine']}" == place(bug)
+
+
+def test_races_between_streams():
+    program = PROGRAM.with_name("stream_races.hip")
+    marked = [
+        n for n, line in enumerate(program.read_text().splitlines(), 1) if line.endswith(("kernels", "copy"))
+    ]
+    result = call("hip2py", "run", "--check", program)
+    assert re.findall(r":(\d+):\d+: error: ([\w-]+)", result.stderr) == [(str(n), "race") for n in marked]

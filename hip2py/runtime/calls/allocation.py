@@ -3,7 +3,7 @@
 from hip2py.engine.allocations import Allocation, table
 from hip2py.lang.types import round_up
 from hip2py.runtime import callsite, findings, memory
-from hip2py.runtime.devices import MEMORY_BYTES, devices, thread
+from hip2py.runtime.devices import MEMORY_BYTES, devices, refuse_during_capture, thread
 from hip2py.runtime.interface import CData, hip, is_mapped
 from hip2py.runtime.status import INVALID_VALUE, HipError, put, put_optional, require
 
@@ -13,6 +13,7 @@ _BASIC_HOST_FLAGS = hip.hipHostMallocPortable | hip.hipHostMallocMapped | hip.hi
 
 def allocate_into(result: CData, size: int, kind: str, flags: int = 0) -> None:
     put(result, 0)
+    refuse_during_capture()
     if size:
         result[0] = memory.allocate(size, kind, thread.device, flags).start
 
@@ -62,6 +63,7 @@ def freeable(address: int, *kinds: str) -> Allocation:
 
 def _free(address: int, *kinds: str) -> None:
     if address:
+        refuse_during_capture()
         allocation = freeable(address, *kinds)
         for device in devices:
             if device is memory.block_of(allocation).device or device.peers or allocation.kind != "device":

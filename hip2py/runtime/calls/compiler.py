@@ -26,7 +26,7 @@ def __hipUnregisterFatBinary(module: int) -> None:
 def __hipRegisterFunction(
     module: int, stub: int, device_function: CData, name: CData, *unused: object
 ) -> None:
-    modules.functions.objects[stub] = modules.Function(modules.modules[module], text_of(name))
+    modules.Function(modules.modules[module], text_of(name), stub)
 
 
 def __hipRegisterVar(module: int, shadow: int, host_name: CData, name: CData, *unused: object) -> None:

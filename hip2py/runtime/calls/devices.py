@@ -1,5 +1,6 @@
 """Choosing, describing, synchronising and resetting devices, and access between them."""
 
+from hip2py.engine.settings import settings
 from hip2py.runtime import capi, memory, properties
 from hip2py.runtime.devices import MEMORY_BYTES, device_at, devices, thread
 from hip2py.runtime.interface import CData, enumerators, ffi, hip, text_of
@@ -53,7 +54,7 @@ def hipChooseDevice(device: CData, wanted: CData) -> None:
 
 def hipDeviceSynchronize() -> None:
     device = thread.device
-    if device.captures or device.backlogged or device.fault or device.at_next_wait:
+    if device.captures or device.backlogged or device.fault or device.at_next_wait or settings.check:
         for capture in device.captures:
             if capture.mode != hip.hipStreamCaptureModeRelaxed:
                 capture.invalidate(hip.hipErrorStreamCaptureUnsupported)

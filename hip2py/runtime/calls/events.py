@@ -1,5 +1,6 @@
 """Events: marks in a stream that the host or another stream can wait for."""
 
+from hip2py.runtime import ordering
 from hip2py.runtime.devices import stream_of, thread
 from hip2py.runtime.interface import CData, hip
 from hip2py.runtime.status import HipError, require
@@ -45,7 +46,7 @@ def _outside_capture(handle: int) -> Event:
 
 def hipEventQuery(handle: int) -> None:
     event = _outside_capture(handle)
-    require(event.finished, hip.hipErrorNotReady)
+    event.require_finished()
     event.device.raise_fault()
 
 
@@ -53,6 +54,7 @@ def hipEventSynchronize(handle: int) -> None:
     event = _outside_capture(handle)
     if task := event.task:
         task.done.wait()
+    ordering.follow(ordering.HOST, event)
     event.device.end_wait()
 
 
@@ -63,7 +65,8 @@ def hipEventElapsedTime(milliseconds: CData, first: int, second: int) -> None:
     if not start.stamp or not stop.stamp or untimed or start.device is not stop.device:
         raise HipError(hip.hipErrorInvalidHandle)
     start.device.raise_fault()
-    require(start.finished and stop.finished, hip.hipErrorNotReady)
+    start.require_finished()
+    stop.require_finished()
     milliseconds[0] = (stop.stamp.time - start.stamp.time) / 1e6
 
 

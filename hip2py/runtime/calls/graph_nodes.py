@@ -42,6 +42,9 @@ class _Child(Composite):
     def snapshot(self) -> Composite:
         return Executable(self.graph)
 
+    def clone(self) -> Composite:
+        return _Child(self.graph.clone())
+
 
 class _Record(Composite):
     def __init__(self, handle: int) -> None:
@@ -105,6 +108,7 @@ def _child(graph: int) -> Operation:
 
 def _allocate(wanted: CData) -> Operation:
     require(wanted and wanted.bytesize and wanted.poolProps.allocType == hip.hipMemAllocationTypePinned)
+    require(wanted.poolProps.location.type == hip.hipMemLocationTypeDevice)
     device = device_at(wanted.poolProps.location.id, hip.hipErrorInvalidValue)
     made = memory.allocate(wanted.bytesize, "device", device, pool=graph_pool(device))
     wanted.dptr = made.start

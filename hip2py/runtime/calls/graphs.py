@@ -149,12 +149,17 @@ def hipGraphExecUpdate(handle: int, graph: int, error_node: CData, outcome: CDat
     old, new = executables[handle], Executable(graphs[graph])
     put_optional(error_node, 0)
     outcome[0] = hip.hipGraphExecUpdateErrorTopologyChanged
-    require(old.edges == new.edges, hip.hipErrorGraphExecUpdateFailure)
+    require(len(old.nodes) == len(new.nodes), hip.hipErrorGraphExecUpdateFailure)
     pairs = list(zip(old.nodes, new.nodes, strict=True))
     outcome[0] = hip.hipGraphExecUpdateErrorNodeTypeChanged
     for before, after in pairs:
         if before.kind != after.kind:
             put_optional(error_node, after.handle)
+            raise HipError(hip.hipErrorGraphExecUpdateFailure)
+    outcome[0] = hip.hipGraphExecUpdateErrorTopologyChanged
+    for node, before_edges, after_edges in zip(new.nodes, old.edges, new.edges, strict=True):
+        if before_edges != after_edges:
+            put_optional(error_node, node.handle)
             raise HipError(hip.hipErrorGraphExecUpdateFailure)
     old.operations.update({before: new.operations[after] for before, after in pairs})
     outcome[0] = hip.hipGraphExecUpdateSuccess

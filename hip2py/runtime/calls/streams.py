@@ -4,12 +4,13 @@ import operator
 import time
 from collections.abc import Callable
 
-from hip2py.runtime import properties
+from hip2py.runtime import ordering, properties
 from hip2py.runtime.devices import stream_of, thread
-from hip2py.runtime.interface import CData, at, hip
+from hip2py.runtime.interface import CData, at, ffi, hip
 from hip2py.runtime.operations import Action, HostCall
 from hip2py.runtime.status import put, put_optional, require
 from hip2py.runtime.streams import Stream, streams
+from hip2py.runtime.transfers import Place, fill
 
 _LEAST_PRIORITY, _GREATEST_PRIORITY = 1, -1
 _POLL_SECONDS = 1e-4
@@ -56,7 +57,7 @@ def hipStreamDestroy(stream: int) -> None:
 def hipStreamQuery(handle: int) -> None:
     stream = stream_of(handle)
     require(not stream.unfinished(), hip.hipErrorNotReady)
-    stream.device.raise_fault()
+    stream.synchronize()
 
 
 def hipStreamSynchronize(stream: int) -> None:
@@ -111,6 +112,7 @@ def _wait_for(ctype: str, stream: int, address: int, value: int, flags: int, mas
     }
     require(address and flags in tests)
     word = at(ctype, address)
+    ordering.give_up()
 
     def wait() -> None:
         while not tests[flags](word[0] & mask, value):
@@ -128,8 +130,8 @@ def hipStreamWaitValue64(stream: int, address: int, value: int, flags: int, mask
 
 
 def _write(ctype: str, stream: int, address: int, value: int) -> None:
-    require(address)
-    stream_of(stream).submit(Action("write value", lambda: put(at(ctype, address), value), may_wait=False))
+    size = ffi.sizeof(ctype)
+    fill(Place(address), (size, 1, 1), value, size, stream)
 
 
 def hipStreamWriteValue32(stream: int, address: int, value: int, flags: int) -> None:

@@ -97,7 +97,7 @@ void explicit_graph(int* n) {
   OK(hipGraphLaunch(exec, 0));
   EXPECT(fetch(n) == 95);
   OK(hipGraphKernelNodeGetParams(second, &kernel));
-  EXPECT(*(int*)kernel.kernelParams[1] == 2);
+  EXPECT(*(int*)kernel.kernelParams[1] == 2 && kernel.func == (void*)push_digit);
   OK(hipGraphCreate(&outer, 0));
   OK(hipGraphAddChildGraphNode(&child, outer, nullptr, 0, graph));
   hipGraphExecUpdateResult outcome;
@@ -148,6 +148,7 @@ void captured_graph(int* n) {
 
   OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
   FAILS(hipErrorStreamCaptureUnsupported, hipStreamSynchronize(stream));
+  FAILS(hipErrorStreamCaptureUnsupported, hipMalloc(&scratch, 4));
   FAILS(hipErrorStreamCaptureInvalidated, hipStreamEndCapture(stream, &graph));
   OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
   OK(hipEventRecord(event, stream));
