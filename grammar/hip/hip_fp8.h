@@ -34,7 +34,8 @@ struct __hip2py_fp8_format {
     if (exponent < 1 - bias) exponent = 1 - bias;
     // The rounded significand keeps its leading one, which carries into the exponent field.
     int code = ((exponent + bias - 1) << fraction_bits) + int(__builtin_rintf(size * power_of_two(fraction_bits - exponent)));
-    if (code > largest) return saturation ? sign | largest : fnuz ? 0x80 : sign | (largest + 1);
+    // As on the GPUs that have these types, saturation clamps only finite numbers.
+    if (code > largest) return saturation && !__builtin_isinf(x) ? sign | largest : fnuz ? 0x80 : sign | (largest + 1);
     return fnuz && code == 0 ? 0 : sign | code;
   }
 

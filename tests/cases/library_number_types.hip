@@ -54,6 +54,7 @@ __host__ __device__ void check_fp8_types(int code) {
   check_fp8<__hip_fp8_e4m3_fnuz>(code, 240, 0x1p-10f);
   check_fp8<__hip_fp8_e5m2_fnuz>(code, 57344, 0x1p-17f);
   assert(__hip_cvt_float_to_fp8(1e9f + code, __HIP_NOSAT, __HIP_E5M2) == 0x7c);
+  assert(__hip_cvt_float_to_fp8(-INFINITY * (code + 1), __HIP_SATFINITE, __HIP_E4M3_FNUZ) == 0x80);
   assert(float4(__hip_fp8x4_e4m3(make_float4(1, -2, 0.5f, code % 16))) == make_float4(1, -2, 0.5f, code % 16));
 }
 __device__ void fp8() { check_fp8_types(threadIdx.x); }
