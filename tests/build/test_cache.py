@@ -39,6 +39,22 @@ def test_changed_and_shadowing_headers_rebuild(tmp_path):
         assert output_of("hip2py", "run", "-Ifirst", "-Isecond", "src/a.c", cwd=tmp_path) == value
 
 
+def test_a_header_that_only_the_device_includes(tmp_path):
+    source = """
+        #include <hip/hip_runtime.h>
+        __device__ int value =
+        #ifdef __HIP_DEVICE_COMPILE__
+        #include "value.h"
+        #endif
+        + 0;
+        int main() { int seen; hipMemcpyFromSymbol(&seen, value, 4); printf("%d", seen); }
+    """
+    write(tmp_path, {"a.hip": source})
+    for value in "12":
+        write(tmp_path, {"value.h": value})
+        assert output_of("hip2py", "run", "a.hip", cwd=tmp_path) == value
+
+
 def test_a_changed_library_relinks(tmp_path):
     write(tmp_path, {"a.c": '#include <stdio.h>\nint value(void);\nint main() { printf("%d", value()); }'})
     for value in "12":
