@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from hip2py.check.report import KernelFault
 from hip2py.engine.variant import Variant
+from hip2py.lang import functions, primitives
 from hip2py.runtime import ending
 from hip2py.runtime.devices import Device, Triple
 from hip2py.runtime.interface import CData, at, hip, memory
@@ -22,11 +23,23 @@ class Shape(NamedTuple):
     name: str
     block: Triple
     variant: Variant
-    polls: bool
+    may_wait: bool
     grid_limit: Triple
     shared_limit: int
     argument_bytes: int
     layout: tuple[tuple[int, int, bytes], ...]  # each parameter's index, its size and the padding after it
+
+
+def reads_the_clock(kernel: functions.Function) -> bool:
+    """Such a kernel is often a delay, during which the program expects its host to go on."""
+    reached, pending = {kernel}, [kernel]
+    while pending:
+        python = pending.pop().python
+        named = map(python.__globals__.get, python.__code__.co_names)
+        callees = {value for value in named if isinstance(value, functions.Function)} - reached
+        reached |= callees
+        pending += callees
+    return primitives.clock64 in reached
 
 
 def prepare(function: Function, device: Device, block: Triple) -> Shape:
@@ -47,7 +60,7 @@ def prepare(function: Function, device: Device, block: Triple) -> Shape:
         kernel.name,
         block,
         variant,
-        variant.polls,
+        variant.polls or reads_the_clock(kernel.function),
         (x, y, z),
         spare,
         kernel.argument_bytes,
@@ -93,7 +106,7 @@ class Launch(Operation):
         self.shared_bytes = shared_bytes
         self.arguments = arguments
         self.cooperative = cooperative
-        self.may_wait = shape.polls
+        self.may_wait = shape.may_wait
 
     @property
     def name(self) -> str:  # type: ignore[override]

@@ -58,6 +58,19 @@ void ordering(int* n) {
   EXPECT(*n == 178);
 }
 
+__global__ void await(volatile int* flag) {
+  while (!*flag) {}
+  *flag = 2;
+}
+
+void a_kernel_can_wait_for_the_host(int* n) {
+  *n = 0;
+  await<<<1, 1>>>(n);
+  FAILS(hipErrorNotReady, hipStreamQuery(0));
+  *(volatile int*)n = 1;
+  EXPECT(fetch(n) == 2);
+}
+
 __global__ void add_without_atomics(int* total) { *total += 1; }
 
 void threads_share_the_null_stream(int* n) {
@@ -160,6 +173,7 @@ void captured_graph(int* n) {
 int main() {
   int* n;
   OK(hipHostMalloc(&n, sizeof(int)));
-  ordering(n), threads_share_the_null_stream(n), explicit_graph(n), captured_graph(n);
+  ordering(n), a_kernel_can_wait_for_the_host(n);
+  threads_share_the_null_stream(n), explicit_graph(n), captured_graph(n);
   return finish();
 }
