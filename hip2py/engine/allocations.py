@@ -12,7 +12,7 @@ from hip2py.errors import Location
 MAP_NORESERVE = 0x4000
 _MOST_ALLOCATIONS = 1 << 22
 # A 32-bit index can reach past the end of anything smaller.
-_HUGE_BYTES = 2**32 - 2**20
+HUGE_BYTES = 2**32 - 2**20
 _PAIR = struct.Struct("<QQ")
 
 Origin = Callable[[], Location | None]
@@ -113,7 +113,7 @@ class Table:
     def _finish(self, allocation: Allocation, change: int) -> None:
         self._words[1] += change
         self._words[0] += 1
-        self.huge_count += change * (allocation.size >= _HUGE_BYTES)
+        self.huge_count += change * (allocation.size >= HUGE_BYTES)
         for watcher in self.watchers:
             watcher(allocation, change > 0)
 

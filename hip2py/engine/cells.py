@@ -1,6 +1,6 @@
 """What --check remembers about memory.
 
-Each aligned 4-byte word has two 64-bit cells, for its last write and for one read since. From the top,
+Each aligned 4-byte word has two 64-bit cells, for its last write and for one read. From the top,
 a cell holds the block's serial number, how many barriers the block had passed, the wavefront, the site,
 whether the access was atomic, and which of the word's bytes it touched. The lowest bits of a write cell
 say which bytes have ever been written.

@@ -30,6 +30,7 @@ class Compiled(NamedTuple):
     scratch_bytes: int
     polls: bool
     uses_heap: bool
+    prints: bool
 
 
 def compile_kernel(
@@ -59,6 +60,7 @@ def compile_kernel(
         unit.scratch_bytes,
         unit.polls,
         unit.uses_heap,
+        "printf" in unit.externs,
     )
 
 

@@ -11,7 +11,7 @@ from hip2py.engine.allocations import Allocation, table
 from hip2py.engine.records import View, memory_at
 from hip2py.engine.settings import settings
 from hip2py.engine.state import ALLOW, END_KERNEL, REFUSE
-from hip2py.lower.abi import SITE_INDEX_SHIFT, SITE_WRITES, Launch, Site, Worker
+from hip2py.lower.abi import ARGUMENTS_OFFSET, SITE_INDEX_SHIFT, SITE_WRITES, Launch, Site, Worker
 
 if TYPE_CHECKING:
     from hip2py.engine.variant import Variant
@@ -86,9 +86,18 @@ class Incident:
         _end(self.launch, self.finding(kind, message, *notes), code)
         return END_KERNEL
 
+    def allocation_at(self, address: int) -> Allocation | None:
+        launch = self.launch
+        first = launch.address + ARGUMENTS_OFFSET + launch.parameter_bytes
+        words = memory_at(first, max(launch.argument_bytes - launch.parameter_bytes, 0)).cast("Q")
+        for name, start, size in zip(self.variant.pointer_names, words[::2], words[1::2], strict=False):
+            if start and 0 <= address - start < max(size, 1):
+                return Allocation(start, size, "array", name=f"the array {name}")
+        return table.find(address)
+
     def object_at(self, address: int) -> tuple[int, str, list[str]] | None:
         """The start, description and history of the object that holds an address."""
-        if allocation := table.find(address):
+        if allocation := self.allocation_at(address):
             return allocation.start, describe(allocation), list(history(allocation))
         scratch, launch = self.worker.scratch, self.launch
         dynamic = ("", None, launch.dynamic_shared_offset, launch.dynamic_shared_bytes)

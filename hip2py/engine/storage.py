@@ -49,6 +49,10 @@ class Storage:
                 write_value(memory, variable.type, variable.init, self._locate)
             return placed[variable]
 
+    def share(self, variable: Variable, original: Variable) -> None:
+        """Let a variable of a second translation of some source be that of the first."""
+        (_managed if variable.space == "managed" else self._variables)[variable] = self.place(original)
+
     def _defined(self, named: Variable | Function) -> object:
         is_extern = named.space == "extern" if isinstance(named, Variable) else named.kind == "extern"
         if is_extern and named.symbol not in self.definitions and isinstance(named, Variable):

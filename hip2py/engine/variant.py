@@ -11,7 +11,7 @@ from hip2py.engine.compiled import Compiled
 from hip2py.engine.settings import settings
 from hip2py.engine.workers import WORKER_BYTES, pool, this_thread
 from hip2py.lang.functions import Function
-from hip2py.lang.types import round_up
+from hip2py.lang.types import PointerType, round_up, unqualified
 from hip2py.lang.variables import write_value
 from hip2py.lower.abi import Dimensions, Extent, Launch, offset_of
 
@@ -33,6 +33,11 @@ class Variant:
         self.sites = compiled.sites
         self.shared = compiled.shared
         self.polls = compiled.polls
+        self.prints = compiled.prints
+        parameters = kernel.signature.parameters.items()
+        self.pointer_names = [
+            name for name, ctype in parameters if isinstance(unqualified(ctype), PointerType)
+        ]
         self.static_shared_bytes = sum(size for *_, size in compiled.shared)
         self._for_huge = None if self.layout.huge else for_huge
         self._most_blocks = [self.layout.most_blocks(axis) for axis in range(3)]
@@ -62,6 +67,7 @@ class Variant:
             dynamic_shared_offset=round_up(compiled.scratch_bytes + 1, 4096),
             shared_count=len(compiled.shared),
             device=device,
+            parameter_bytes=round_up(kernel.argument_layout.size, 8),
             workers=settings.workers,
             polls=compiled.polls,
         )

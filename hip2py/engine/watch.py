@@ -158,7 +158,7 @@ class Watcher:
             return
         start, what, notes = found
         message = f"{incident.access} at byte {address - start} of {what}"
-        allocation = table.find(address)
+        allocation = incident.allocation_at(address)
         if kind == cells.RACE:
             incident.tell("race", message, self._other_access(cell), *notes)
         elif allocation is None or allocation.kind == "device":

@@ -96,10 +96,10 @@ def pool() -> Pool:
 
 
 class _Record:
-    """A worker's record, followed by room for the launches that its thread starts."""
+    """A worker's record, followed by room for a launch, its arguments and the extents of its arrays."""
 
     def __init__(self) -> None:
-        self._memory = untouched_memory(WORKER_BYTES + ARGUMENTS_OFFSET + MOST_ARGUMENT_BYTES)
+        self._memory = untouched_memory(WORKER_BYTES + ARGUMENTS_OFFSET + 4 * MOST_ARGUMENT_BYTES)
         self.address = address_of(self._memory)
         View(Worker, self.address).own_launch = self.address + WORKER_BYTES
         self._release = CFUNCTYPE(None, c_void_p)(pool().symbols["release"])

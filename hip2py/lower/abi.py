@@ -33,6 +33,8 @@ class Launch(Struct):
     shared_count: u32
     device: i32
     workers: u32
+    # Any argument bytes past these are the extents of Python's arrays, one for each pointer parameter.
+    parameter_bytes: u32
     polls: bool
     # The fields from here on differ between launches of one variant.
     order: Ptr[void]

@@ -11,8 +11,8 @@ from hip2py.engine.state import (
 )
 from hip2py.lang.functions import device
 from hip2py.lang.primitives import addr, atomic_load
-from hip2py.lang.types import Ptr, Volatile, i32, u64, u128
-from hip2py.lower.abi import ARGUMENTS_OFFSET, SITE_INDEX_SHIFT, SITE_WRITES, Extent, Worker
+from hip2py.lang.types import Ptr, Volatile, i32, sizeof, u64, u128
+from hip2py.lower.abi import ARGUMENTS_OFFSET, SITE_INDEX_SHIFT, SITE_WRITES, Extent, Launch, Worker
 
 
 @device
@@ -52,6 +52,20 @@ def _in_scratch(worker: Ptr[Worker], offset: u64) -> Extent:
 
 
 @device
+def _in_arrays(launch: Ptr[Launch], address: u64) -> Extent:
+    """Views of one array may overlap or adjoin. Taking them together raises no false alarm."""
+    extents = Ptr[Extent](u64(launch) + ARGUMENTS_OFFSET + launch.parameter_bytes)
+    found = Extent()
+    for index in range(i32(launch.argument_bytes - launch.parameter_bytes) // sizeof(Extent)):
+        extent = extents[index]
+        if _reaches(extent, address):
+            start = min(found.start, extent.start) if found.start else extent.start
+            end = max(found.start + found.size, extent.start + extent.size)
+            found = Extent(start, end - start)
+    return found
+
+
+@device
 def _nearest(worker: Ptr[Worker], address: u64) -> Extent:
     scratch, arguments = u64(worker.scratch), u64(worker.launch) + ARGUMENTS_OFFSET
     if address - scratch < worker.scratch_bytes:
@@ -63,6 +77,9 @@ def _nearest(worker: Ptr[Worker], address: u64) -> Extent:
     if state.heap and zone < HEAP_CLASSES:
         slot = address - (address - state.heap) % (u64(1) << zone + HEAP_SMALLEST_BITS)
         return Extent(slot + HEAP_HEADER, Ptr[u64](slot)[0])
+    found = _in_arrays(worker.launch, address)
+    if found.start:
+        return found
     found = _in_table(address)
     return found if _reaches(found, address) else worker.frames
 

@@ -1,0 +1,1 @@
+"""Calls kernels from Python, on NumPy arrays."""

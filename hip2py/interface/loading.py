@@ -1,0 +1,153 @@
+"""`hip2py.load`: the kernels, structs and variables of a HIP source, for Python."""
+
+from __future__ import annotations
+
+import linecache
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from hip2py import cache
+from hip2py.build import inputs
+from hip2py.engine.module import DeviceModule
+from hip2py.engine.records import memory_at
+from hip2py.errors import Hip2pyError, Location
+from hip2py.frontend.options import CompileOptions
+from hip2py.interface.dtypes import dtype
+from hip2py.interface.launching import Launcher
+from hip2py.lang.functions import Function
+from hip2py.lang.records import Enum, Record
+from hip2py.lang.variables import Variable
+
+_INSTANCE = "hip2py_instance"
+
+
+def load(
+    source: str | os.PathLike[str],
+    *,
+    include_dirs: Iterable[str | os.PathLike[str]] = (),
+    defines: Mapping[str, object] | None = None,
+    std: str | None = None,
+    warp_size: int = 64,
+    fast_math: bool = False,
+) -> Module:
+    """Translate the device code of a HIP file, or of HIP text. A string is text if it holds a `{`."""
+    if warp_size not in (32, 64):
+        raise ValueError(f"the warp size must be 32 or 64, not {warp_size!r}")
+    options = CompileOptions(
+        include_dirs=tuple(map(os.path.abspath, include_dirs)),
+        defines=tuple(
+            f"{name}={int(value) if isinstance(value, bool) else value}"
+            for name, value in (defines or {}).items()
+        ),
+        std=std,
+        warp_size=warp_size,
+        fast_math=fast_math,
+        language="hip",
+        flags=("-include", "hip/hip_runtime.h", "-iquote", os.getcwd()),
+    )
+    return Module(source if isinstance(source, str) and "{" in source else Path(source).absolute(), options)
+
+
+def _translation(source: str | Path, options: CompileOptions) -> tuple[str, str]:
+    """The kernels' Python, and the name under which the source appears in reports."""
+    name = str(source) if isinstance(source, Path) else f"source_{cache.digest(source)[:8]}.hip"
+
+    def build(seen: inputs.Inputs) -> str:
+        from hip2py.build import compiler
+        from hip2py.frontend import clang
+
+        with TemporaryDirectory() as folder:
+            path, rule = Path(folder, name), Path(folder, "rule")
+            if isinstance(source, str):
+                path.write_text(source, "utf-8")
+            try:
+                binary, _ = compiler.translate(path, options, *compiler.rule_flags(rule))
+            except Hip2pyError as error:
+                error.args = (str(error).replace(f"{folder}/", ""),)
+                raise
+            seen.read_rule(rule.read_bytes())
+            seen.read = {file for file in seen.read if not file.startswith(folder)}
+            compiler.seek_shadows(seen.read, clang.search_path("hip", options), seen)
+        for readable, use in binary.undefined.values():
+            location = use and Location(use[0].removeprefix(f"{folder}/"), *use[1:])
+            raise Hip2pyError(f"{readable} is not defined", location)
+        return binary.text.replace(f"{folder}/", "")
+
+    if isinstance(source, str):
+        linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
+    return inputs.cached("loaded", [name, str(source), repr(options)], build), name
+
+
+class Module:
+    """Its attributes are the source's kernels, its structs as dtypes, its enums, and its device variables
+    as arrays. `module["scale<float, 4>"]` instantiates a kernel template."""
+
+    def __init__(self, source: str | Path, options: CompileOptions) -> None:
+        self._source, self._options = source, options
+        self.python_source, name = _translation(source, options)
+        self._device = DeviceModule.from_source(self.python_source, name, warp_size=options.warp_size)
+        self._instances: dict[str, Launcher] = {}
+
+    def __dir__(self) -> list[str]:
+        namespace = self._device.namespace
+        return [name for name, value in namespace.items() if _is_exported(value, namespace)]
+
+    def __getattr__(self, name: str) -> Any:
+        namespace = {} if name.startswith("_") and "_device" not in vars(self) else self._device.namespace
+        value = namespace.get(name)
+        if not _is_exported(value, namespace):
+            hint = f'for a template, write module["{name}<...>"]'
+            raise AttributeError(
+                f"the source has no kernel, struct or variable {name} ({hint}); it has {', '.join(dir(self)) or 'none'}"
+            )
+        if isinstance(value, Function):
+            value = Launcher(self._device.kernel_of(value))
+        elif isinstance(value, Variable):
+            allocation = self._device.storage.place(value)
+            value = np.frombuffer(memory_at(allocation.start, allocation.size), dtype(value.type))[0, ...]
+        elif issubclass(value, Record):
+            value = dtype(value)
+        return vars(self).setdefault(name, value)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name.startswith("_") or name == "python_source":
+            vars(self)[name] = value
+        else:
+            getattr(self, name)[...] = value
+
+    def __getitem__(self, instance: str) -> Launcher:
+        if instance not in self._instances:
+            self._instances[instance] = self._instantiate(instance)
+        return self._instances[instance]
+
+    def _instantiate(self, instance: str) -> Launcher:
+        if any(char in instance for char in ";\n#"):
+            raise ValueError(f'{instance!r} is not the name of a kernel, such as "scale<float, 4>"')
+        text = self._source if isinstance(self._source, str) else f'#include "{self._source}"'
+        # Taking its address makes clang instantiate it, and the initialiser shows which kernel it became.
+        text += f'\nextern "C" {{ __device__ const void* {_INSTANCE} = (const void*)&{instance}; }}\n'
+        module = DeviceModule.from_source(
+            *_translation(text, self._options), warp_size=self._options.warp_size
+        )
+        symbols, own = module.namespace["SYMBOLS"], self._device.namespace.get("SYMBOLS", {})
+        for symbol, variable in symbols.items():
+            if isinstance(variable, Variable) and symbol in own:
+                module.storage.share(variable, own[symbol])
+        kernel = symbols[_INSTANCE].init
+        kernel = kernel if isinstance(kernel, Function) else kernel()
+        if not isinstance(kernel, Function) or kernel.kind != "kernel":
+            raise TypeError(f"{instance} is not a kernel")
+        return Launcher(module.kernel_of(kernel))
+
+
+def _is_exported(value: Any, namespace: Mapping[str, Any]) -> bool:
+    if isinstance(value, type):
+        return issubclass(value, Record | Enum) and value.__module__ == namespace["__name__"]
+    if isinstance(value, Variable):
+        return value.space in ("device", "constant", "managed")
+    return isinstance(value, Function) and value.kind == "kernel"

@@ -1,0 +1,139 @@
+import numpy as np
+import pytest
+
+import hip2py
+
+SOURCE = """
+struct Particle { float mass; double x; int tag[2]; };
+enum Mode { Copy, Double = 4 };
+__device__ float bias = 1;
+__constant__ int table[3] = {5, 6, 7};
+
+__global__ void saxpy(int n, float a, const float* x, float* y) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] += a * x[i];
+}
+
+__global__ void move(Particle* all, Particle by, Mode mode) {
+  all[threadIdx.x].x += by.x * by.mass * mode + by.tag[1] + table[1];
+}
+
+template <class T, int N> __global__ void fill(T* out) { out[threadIdx.x] = N + bias; }
+
+__global__ void lengths(const float4* v, float* out) {
+  float4 p = v[threadIdx.x];
+  out[threadIdx.x] = p.x + p.y + p.z + p.w;
+}
+
+__global__ void greet() { printf("thread %d\\n", (int)threadIdx.x); assert(threadIdx.x < 2); }
+"""
+
+
+@pytest.fixture(scope="module")
+def module():
+    return hip2py.load(SOURCE)
+
+
+def floats(count):
+    return np.arange(count, dtype=np.float32)
+
+
+def test_a_kernel_changes_the_array_itself(module):
+    y = np.ones(1000, np.float32)
+    module.saxpy[4, 256](1000, 2, floats(1000), y)
+    assert np.array_equal(y, 2 * floats(1000) + 1)
+
+
+def test_overlapping_views_raise_no_alarm(module):
+    both = floats(512)
+    module.saxpy[1, 256](256, 1.0, both[256:], both[:256])
+    assert np.array_equal(both[:256], 2 * floats(256) + 256)
+
+
+def test_structs_are_structured_dtypes(module):
+    particles = np.zeros(4, module.Particle)
+    assert particles.itemsize == 24
+    module.move[1, 4](particles, (0.5, 3.0, [0, 100]), module.Mode.Double)
+    module.move[1, 4](particles, particles[0].copy(), 0)
+    assert particles["x"].tolist() == [118.0] * 4
+
+
+def test_vector_types_take_plain_arrays(module):
+    out = np.zeros(3, np.float32)
+    module.lengths[1, 3](floats(12).reshape(3, 4), out)
+    assert out.tolist() == [6, 22, 38]
+
+
+def test_template_instances_share_the_modules_variables(module):
+    out = np.zeros(4)
+    module.bias = 0.25
+    module["fill<double, 7>"][1, 4](out)
+    assert out.tolist() == [7.25] * 4
+    assert module.table.tolist() == [5, 6, 7]
+
+
+def read_only():
+    array = floats(8)
+    array.flags.writeable = False
+    return array
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "words"),
+    [
+        ((8, 1, np.zeros(8), floats(8)), TypeError, "argument x of saxpy: expected an array of float32"),
+        ((8, 1, floats(8)), TypeError, "y is missing"),
+        ((8, 1, floats(8), read_only()), ValueError, "argument y of saxpy: the array is read-only"),
+        ((8, 1, floats(16)[::2], floats(8)), ValueError, "argument x of saxpy: the array is not contiguous"),
+        ((8, 1, [1.0], floats(8)), TypeError, "argument x of saxpy: expected a NumPy array"),
+        ((2**31, 1, floats(8), floats(8)), OverflowError, "argument n of saxpy"),
+        ((8.5, 1, floats(8), floats(8)), TypeError, "argument n of saxpy"),
+        ((8, "1", floats(8), floats(8)), TypeError, "argument a of saxpy"),
+    ],
+)
+def test_a_wrong_argument_is_named(module, arguments, error, words):
+    with pytest.raises(error, match=words):
+        module.saxpy[1, 256](*arguments)
+
+
+@pytest.mark.parametrize("configuration", [(0, 1), (1, 1025), (1, (1, 1, 1, 1)), (1.5, 1), (1, 256, 1 << 20)])
+def test_an_impossible_launch_is_refused(module, configuration):
+    with pytest.raises(ValueError):
+        module.saxpy[configuration]
+
+
+def test_an_overrun_raises_every_time_and_spares_the_neighbours(module):
+    for _ in range(2):
+        y = np.zeros(300, np.float32)
+        with pytest.raises(
+            hip2py.KernelFault, match=r"(?s):9:\d+: error: out-of-bounds.*array y \(400 bytes\).*y\[i\] \+="
+        ):
+            module.saxpy[1, 256](256, 1, floats(256), y[:100])
+        assert np.array_equal(y[:100], floats(100)) and not y[100:].any()
+
+
+def test_a_null_pointer_raises(module):
+    with pytest.raises(hip2py.KernelFault, match="null pointer"):
+        module.saxpy[1, 256](1, 1, None, floats(1))
+
+
+def test_printf_and_assert(module, capfd):
+    with pytest.raises(hip2py.KernelFault, match="threadIdx.x < 2"):
+        module.greet[1, 3]()
+    assert capfd.readouterr().out == "thread 0\nthread 1\nthread 2\n"
+
+
+def test_a_file_is_read_again_when_its_header_changes(tmp_path):
+    (tmp_path / "k.hip").write_text('#include "k.h"\n__global__ void put(int* p) { *p = VALUE * TIMES; }\n')
+    out = np.zeros(1, np.int32)
+    for value in (3, 4):
+        (tmp_path / "k.h").write_text(f"#define VALUE {value}\n")
+        hip2py.load(tmp_path / "k.hip", defines={"TIMES": 10}).put[1, 1](out)
+        assert out[0] == value * 10
+
+
+def test_errors_name_their_line():
+    with pytest.raises(hip2py.Hip2pyError, match=r"\.hip:2:\d+: error: .*missing"):
+        hip2py.load("__global__ void k() {\n  missing();\n}")
+    with pytest.raises(hip2py.Hip2pyError, match="absent.hip"):
+        hip2py.load("absent.hip")
