@@ -7,6 +7,7 @@ from functools import cached_property
 from types import FunctionType as PythonFunction
 from typing import Any, Literal, NamedTuple
 
+import hip2py
 from hip2py.errors import Hip2pyError, Location
 from hip2py.lang.records import evaluate_annotation
 from hip2py.lang.types import CType, as_ctype, pointer_to, round_up, void
@@ -86,6 +87,15 @@ class Function:
         if name == "self" and self.owner:
             return pointer_to(as_ctype(self.owner))
         raise Hip2pyError(f"the parameter {name} of {self.name} needs a type, as in `{name}: i32`")
+
+    @cached_property
+    def _launcher(self) -> Any:
+        return hip2py._launcher(self)
+
+    def __getitem__(self, configuration: tuple[Any, ...]) -> Callable[..., None]:
+        """`kernel[grid, block](...)` launches it from Python."""
+        launch: Callable[..., None] = self._launcher[configuration]
+        return launch
 
     def __call__(self, *arguments: object) -> Any:
         if self.kind == "kernel":
