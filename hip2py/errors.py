@@ -19,3 +19,7 @@ class Hip2pyError(Exception):
         super().__init__(f"{location or 'hip2py'}: error: {message}")
         self.message = message
         self.location = location
+
+
+class BreakpointFound(Hip2pyError):
+    """The code must be compiled again, for the debugger, where there is one."""

@@ -25,6 +25,14 @@ def _suppressions(context: click.Context, option: click.Parameter, texts: tuple[
     return tuple(rules)
 
 
+def _position(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, ...]:
+    if text and not re.fullmatch(r"[0-9]+(,[0-9]+){0,2}", text):
+        raise click.BadParameter(f"{text!r} must be X, X,Y or X,Y,Z")
+    if text and not context.params["debug"]:
+        raise click.BadParameter("it needs --debug KERNEL")
+    return (*map(int, (text or "0").split(",")), 0, 0)[:3]
+
+
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _OPTIONS = [
     click.option("--devices", type=click.IntRange(1, 64), default=1, metavar="N", help="Emulate N devices."),
@@ -40,6 +48,11 @@ _OPTIONS = [
     ),
     click.option("--trace", type=_FILE, help="Record every call, kernel and copy as Chrome trace JSON."),
     click.option("--stats", is_flag=True, help="Print calls and time by kernel and by API call."),
+    click.option("--debug", metavar="KERNEL", is_eager=True, help="Stop in pdb at the start of a kernel."),
+    click.option(
+        "--block", metavar="X[,Y[,Z]]", callback=_position, help="The block to debug.  [default: 0]"
+    ),
+    click.option("--thread", metavar="X[,Y[,Z]]", callback=_position, help="Its thread.  [default: 0]"),
 ]
 
 

@@ -39,6 +39,9 @@ class RunOptions(NamedTuple):
     suppress: tuple[Suppression, ...] = ()
     trace: Path | None = None
     stats: bool = False
+    debug: str | None = None
+    block: tuple[int, int, int] = (0, 0, 0)
+    thread: tuple[int, int, int] = (0, 0, 0)
 
 
 def run(main: Callable[[], int], options: RunOptions, architecture: str | None = None) -> NoReturn:
@@ -47,6 +50,10 @@ def run(main: Callable[[], int], options: RunOptions, architecture: str | None =
     settings.workers = options.workers or _share_of_cores()
     _arrange_checks(options)
     _arrange_tracing(options)
+    if options.debug:
+        from hip2py.debug.request import follow
+
+        follow(options.debug, options.block, options.thread)
     _undo_python_setup()
     crashes.install()
     libc.on_exit(_on_exit, 0)

@@ -1,0 +1,1 @@
+"""Steps through one thread of a compiled kernel with pdb."""
