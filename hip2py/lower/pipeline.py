@@ -17,6 +17,7 @@ from hip2py.lower.layout import Positions, choose_layout
 from hip2py.lower.optimize import Optimizer
 from hip2py.lower.program import Namespace, Program
 from hip2py.lower.typer import Resolver, Typer
+from hip2py.lower.widths import best_lanes
 
 HEADER = "from hip2py.lower.lanes import *\n"
 _LOCKSTEP = ir.WAVE_VALUES | {"lane_id", "syncwarp", "threadfence"}
@@ -53,19 +54,26 @@ def lower_kernel(
 ) -> Lowered:
     program = Program((typer or Typer)(resolve), [kernel], linked)
     layout = _layout_for(program, options)
+    analyses = _analyse(program, layout)
+    entry = program.roots[0]
+    better = _layout_for(program, options._replace(lanes=best_lanes(analyses[entry], options.lanes)))
+    if better != layout and layout.width == options.lanes:
+        layout, analyses = better, _analyse(program, better)
     unit = Unit(layout, check=options.check)
     unit.argument_bytes = kernel.argument_layout.size
-    optimizer = Optimizer(program, layout)
-    bodies = _reachable_bodies(program, optimizer.run)
-    entry = program.roots[0]
-    for op in (arg for body in bodies.values() for node in ir.walk(body) for arg in ir.operands(node)):
+    for op in (arg for each in analyses.values() for node in ir.walk(each.body) for arg in ir.operands(node)):
         if isinstance(op.attr, Variable) and op.attr.space == "shared":
             unit.place_shared(op.attr)
     unit.private_start = unit.reserve(0)
-    kernel_body = _without_idle_lanes(bodies.pop(entry), layout)
-    texts = [write_kernel(entry, Analysis(kernel_body, layout, is_kernel=True), unit)]
-    texts += (write_function(procedure, Analysis(body, layout), unit) for procedure, body in bodies.items())
+    texts = [(write_kernel if p is entry else write_function)(p, each, unit) for p, each in analyses.items()]
     return Lowered("\n\n".join(texts), [unit.name(entry)], unit)
+
+
+def _analyse(program: Program, layout: Layout) -> dict[ir.Procedure, Analysis]:
+    bodies = _reachable_bodies(program, Optimizer(program, layout).run)
+    entry = program.roots[0]
+    bodies[entry] = _without_idle_lanes(bodies[entry], layout)
+    return {procedure: Analysis(body, layout, procedure is entry) for procedure, body in bodies.items()}
 
 
 @_deep_recursion()

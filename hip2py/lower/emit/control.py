@@ -222,8 +222,23 @@ class ControlEmitter(EffectEmitter):
             self.suite.add(f"result = {self.vector(op.args[0])}")
         elif op.name in ir.BARRIERS:
             self._barrier(op)
+        elif op.name == "load" and self._can_read_once(op):
+            inner = self.suite, self.mask
+            self.suite, self.mask = self.outer, ALL
+            self.define(op, self._load(op), outside=True)
+            self.suite, self.mask = inner
         else:
+            if self.region and ir.has_effect(op) and op.name != "declare":
+                self.region.has_effects = True
             self.effect(op)
+
+    def _can_read_once(self, load: Op) -> bool:
+        """Besides being faster, this keeps `sync; x = s[0]; s[wave] = y` working, as it does on a GPU,
+        where every wavefront reads long before another writes."""
+        if not self.region or self.region.has_effects or self.unit.check or not self._at_region_top():
+            return False
+        holder = self.memory.objects[load]
+        return self.shapes[load].spread == BLOCK and self.is_outside(load.args[0]) and self.is_outside(holder)
 
     def _at_region_top(self) -> bool:
         return self.region is not None and self.suite is self.region.body

@@ -12,12 +12,15 @@ from hip2py.lower.emit.text import type_name
 from hip2py.lower.emit.unit import Unit
 from hip2py.lower.emit.values import ValueEmitter
 from hip2py.lower.ir import Op
+from hip2py.lower.patterns import likely_regular
 from hip2py.lower.private import stride_of
+from hip2py.lower.records import field_access, joined_stores
 from hip2py.lower.roots import offset_chain
 from hip2py.lower.shapes import LANE
 from hip2py.lower.slots import accessed_type
 
 ALL = "True"
+_PREFETCH_BYTES = 256
 _REDUCIBLE = {"add": "add", "sub": "add", "and": "and", "or": "or", "xor": "xor", "min": "min", "max": "max"}
 
 
@@ -26,6 +29,8 @@ class EffectEmitter(ValueEmitter):
         super().__init__(analysis, unit, is_kernel)
         # The lanes that are running. No effect is written where there may be none.
         self.mask = ALL
+        self._regular = likely_regular(analysis.body, self.shapes)
+        self._joined = {} if unit.check else joined_stores(analysis.body, self.shapes)
         self._users: dict[Op, list[ir.Node]] = defaultdict(list)
         for node in ir.walk(analysis.body):
             for arg in ir.operands(node):
@@ -149,15 +154,47 @@ class EffectEmitter(ValueEmitter):
         return "'volatile'" if access.attr.volatile else "'global'"
 
     def _load(self, op: Op) -> str:
-        return f"load({type_name(op.type)}, {self._kind(op)}, {self._place(op)})"
+        if (field := field_access(op, self.shapes)) and not self.unit.check:
+            guard, site = self._guard(op)
+            place = f"{self._address(field.record)}, {self.mask}, {guard}, {self.unit.site(site)}"
+            return f"load_field({type_name(op.type)}, {field.number}, {self._kind(op)}, {place})"
+        self._prefetch(op)
+        return f"{'gather' if self._is_irregular(op) else 'load'}({type_name(op.type)}, {self._kind(op)}, {self._place(op)})"
 
-    def _store(self, op: Op) -> str:
+    def _is_irregular(self, access: Op) -> bool:
+        address = access.args[0]
+        return self.shapes[address].level == LANE and address not in self._regular and address.name != "param"
+
+    def _prefetch(self, access: Op) -> None:
+        """A block with many rows makes more streams than the CPU follows. The next blocks continue each row."""
+        address, size = access.args[0], accessed_type(access).size
+        columns, *rows = self.layout.block
+        if rows != [1, 1] and self.shapes[address].stride == size and self._kind(access) == "'global'":
+            self.suite.add(
+                f"prefetch(offset({self.ref(address)}, {max(2 * columns * size, _PREFETCH_BYTES)}))"
+            )
+
+    def _store_fields(self, stores: list[Op]) -> str:
+        parts = []
+        for store in stores:
+            field, (guard, site) = field_access(store, self.shapes), self._guard(store)
+            assert field
+            parts.append(f"{field.number}, {self.unit.site(site)}, {self.vector(store.args[1])}")
+        place = f"{self.ref(field.record)}, {self.shapes[field.record].stride}, {self.mask}, {guard}"
+        return f"store_fields({self._kind(store)}, {place}, {', '.join(parts)})"
+
+    def _store(self, op: Op) -> str | None:
+        if op in self._joined:
+            return self._store_fields(self._joined[op]) if self._joined[op] else None
         address, value = op.args
+        self._prefetch(op)
         if self._varies(address):
             text = self.vector(value)
         else:
             text = f"last_lane({self.lanes(value)}, {self.mask})" if self._varies(value) else self.ref(value)
-        return f"store({text}, {self._kind(op)}, {self._place(op)})"
+        return (
+            f"{'scatter' if self._is_irregular(op) else 'store'}({text}, {self._kind(op)}, {self._place(op)})"
+        )
 
     def _atomic(self, op: Op) -> str:
         operation, (address, *values) = op.attr.operation, op.args

@@ -40,6 +40,7 @@ class Region:
     head: Suite
     body: Suite
     imported: set[Op] = field(default_factory=set)
+    has_effects: bool = False
 
 
 class ValueEmitter:

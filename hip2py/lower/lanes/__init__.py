@@ -20,7 +20,7 @@ from hip2py.lang.types import (
 )
 from hip2py.lower.ir import guard, ptr
 from hip2py.lower.lanes.jit import Lanes, jit
-from hip2py.lower.lanes.memory import atomic, load, store
+from hip2py.lower.lanes.memory import atomic, gather, load, load_field, prefetch, scatter, store, store_fields
 from hip2py.lower.lanes.numbers import (
     arithmetic,
     bitcast,

@@ -82,12 +82,12 @@ class Module:
     def __init__(self, target: Target) -> None:
         self.target = target
         self.definitions: dict[str, str] = {}
-        self.helpers: dict[object, Callable[..., Any]] = {}
+        self.helpers: dict[object, tuple[str, Value]] = {}
         self.numbers = count()
         # The outside symbols that are named, as LLVM spells them, and whether each is called.
         self.symbols: dict[str, bool] = {}
-        # How many more helpers of middling size may be inlined before compile time counts for more.
-        self.inlining_budget = 16
+        # How many more lanes of gathers may be inlined before compile time counts for more.
+        self.inlining_budget = 256
 
 
 class Code:
@@ -196,31 +196,31 @@ class Code:
     def helper(
         self, build: Callable[..., Value | None], *args: Any, attributes: str = "alwaysinline"
     ) -> Value:
-        """Call `build` as an LLVM function of its own, where it may branch. It is made once for each
-        combination of value types and other arguments."""
-        key = (build, attributes, *(arg[1:] if isinstance(arg, Value) else arg for arg in args))
+        """Call `build` as an LLVM function of its own, where it may branch. The values among `args`, in
+        tuples too, become its parameters. It is made once for each form of the rest."""
+        values: list[Value] = []
+        formal = _with_parameters(args, values)
+        key = build, attributes, formal
         if key not in self.module.helpers:
-            self.module.helpers[key] = self._define(build, args, attributes)
-        result: Value = self.module.helpers[key](self, [arg for arg in args if isinstance(arg, Value)])
-        return result
+            inner = Code(self.module, self.width)
+            result = build(inner, *formal) or Value("", void)
+            inner.finish(result)
+            name = f"{build.__name__.strip('_')}.{next(self.module.numbers)}"
+            parameters = ", ".join(f"{value.type} %a{index}" for index, value in enumerate(values))
+            header = f"define internal fastcc {result.type} @{name}({parameters}) {FUNCTION_ATTRIBUTES} {attributes}"
+            self.module.definitions[name] = "\n".join([f"{header} {{", *inner.allocations, *inner.lines, "}"])
+            self.module.helpers[key] = name, result
+        name, result = self.module.helpers[key]
+        return self.like(result, f"call fastcc {result.type} @{name}({', '.join(map(str, values))})")
 
-    def _define(
-        self, build: Callable[..., Value | None], args: tuple[Any, ...], attributes: str
-    ) -> Callable[..., Value]:
-        inner = Code(self.module, self.width)
-        formal = [arg._replace(ref=f"%a{i}") if isinstance(arg, Value) else arg for i, arg in enumerate(args)]
-        result = build(inner, *formal) or Value("", void)
-        inner.finish(result)
-        name = f"{build.__name__.strip('_')}.{next(self.module.numbers)}"
-        parameters = ", ".join(str(arg) for arg in formal if isinstance(arg, Value))
-        body = "\n".join([*inner.allocations, *inner.lines])
-        header = (
-            f"define internal fastcc {result.type} @{name}({parameters}) {FUNCTION_ATTRIBUTES} {attributes}"
-        )
-        self.module.definitions[name] = f"{header} {{\n{body}\n}}"
-        return lambda code, values: code.like(
-            result, f"call fastcc {result.type} @{name}({', '.join(map(str, values))})"
-        )
+
+def _with_parameters(item: Any, values: list[Value]) -> Any:
+    if isinstance(item, Value):
+        values.append(item)
+        return item._replace(ref=f"%a{len(values) - 1}")
+    if isinstance(item, tuple):
+        return getattr(item, "_make", tuple)(_with_parameters(part, values) for part in item)
+    return item
 
 
 class Operation:

@@ -1,0 +1,164 @@
+"""Accesses in which each lane has an index of its own."""
+
+from collections.abc import Iterator
+
+from hip2py.lang.types import boolean, i32, i64, u64, void
+from hip2py.lower.ir import ptr
+from hip2py.lower.lanes.code import LIKELY, Code, Value, constant, constants
+from hip2py.lower.lanes.places import Place, one_by_one, read, write
+from hip2py.lower.lanes.serial import distance, guard_parts, room
+from hip2py.lower.lanes.wave import first_active, has_all, has_any
+
+
+def _in_no_lane(code: Code, condition: Value, mask: Value) -> Value:
+    return code.binary("xor", has_any(code, code.binary("and", condition, mask)), 1)
+
+
+def _all_within(code: Code, place: Place, index: Value, mask: Value) -> Value:
+    if not place.guard:
+        return constant(boolean, 1)
+    _, start, size = guard_parts(code, place.guard)
+    first, places = distance(code, place.base, start), room(code, size, place.element.size)
+    if index.element.size == 8:
+        offsets = code.binary("add", code.binary("mul", index, place.scale), code.spread(first))
+        return _in_no_lane(code, code.binary("icmp uge", offsets, code.spread(places)), mask)
+    left = code.binary("add", code.intrinsic("usub.sat", places, first), place.scale - 1)
+    count = code.intrinsic("umin", code.binary("udiv", left, place.scale), constant(u64, 2**31))
+    return _in_no_lane(
+        code, code.binary("icmp uge", index, code.spread(code.resize(count, index.element))), mask
+    )
+
+
+def scattered(
+    code: Code, place: Place, bits: Value, value: Value | None, maybe_regular: bool
+) -> Value | None:
+    assert place.index
+    mask = code.cast("bitcast", bits, boolean, code.width)
+    # A valid index of 32 bits is below 2**31, so its sign does not matter.
+    index = place.index._replace(element=i32 if place.index.element.size == 4 else i64)
+    size = min(code.width, max(code.target.vector_bits // 32, 8))
+
+    def by_register() -> Value | None:
+        if not maybe_regular and _has_instruction(code, place, value):
+            return _by_instruction(code, place._replace(index=index, mask=mask), value)
+        parts = []
+        for start in range(0, code.width, size):
+            own_index, own_mask, *own_value = (
+                code.shuffle(x, range(start, start + size)) for x in (index, mask, value) if x
+            )
+            parts.append(
+                code.helper(
+                    _store if value else _load, place._replace(index=own_index, mask=own_mask), *own_value
+                )
+            )
+        return None if value else code.join(parts)
+
+    code.return_if(_all_within(code, place, index, mask), by_register, LIKELY)
+    return one_by_one(code, place._replace(mask=mask), "write" if value else "read", *filter(None, [value]))
+
+
+def _has_instruction(code: Code, place: Place, value: Value | None) -> bool:
+    return (
+        place.element.size >= 4
+        and code.target.vector_bits >= (512 if value else 256)
+        and place.kind != "volatile"
+    )
+
+
+def _by_instruction(code: Code, place: Place, value: Value | None) -> Value:
+    assert place.index and place.mask
+    index, scale, zero = place.index, place.scale, constant(place.element, 0, place.index.width)
+    addresses = code.emit(ptr, index.width, f"getelementptr [{scale} x i8], {place.base}, {index}")
+    types = f"{zero.suffix}.{addresses.suffix}"
+    if value:
+        return code.call(f"llvm.masked.scatter.{types}", void, 0, value, addresses, place.mask)
+    return code.call(f"llvm.masked.gather.{types}", place.element, index.width, addresses, place.mask, zero)
+
+
+class _Register:
+    """One register's worth of lanes, at least one of them active."""
+
+    def __init__(self, code: Code, place: Place) -> None:
+        assert place.index and place.mask
+        self.code, self.place, self.index, self.mask = code, place, place.index, place.mask
+        self.width = self.index.width
+        self.lane = first_active(code, self.mask)
+        self.leader = code.extract(self.index, self.lane)
+
+    def address(self, position: Value) -> Value:
+        return self.code.emit(
+            ptr, 0, f"getelementptr [{self.place.scale} x i8], {self.place.base}, {position}"
+        )
+
+    def follows(self, first: Value, step: int) -> Value:
+        code, steps = self.code, constants(self.index.element, (lane * step for lane in range(self.width)))
+        expected = code.binary("add", code.spread(first, self.width), steps)
+        return _in_no_lane(code, code.binary("icmp ne", self.index, expected), self.mask)
+
+    def consecutive(self) -> tuple[Value, Value]:
+        """Whether the lanes turn out to be neighbours in memory, as they often do, and where they start."""
+        code, size = self.code, self.place.element.size
+        step = size // self.place.scale
+        first = code.binary(
+            "sub", self.leader, code.binary("mul", code.resize(self.lane, self.index.element), step)
+        )
+        holds = self.follows(first, step) if step * self.place.scale == size else constant(boolean, 0)
+        if not code.target.masks_memory(size):
+            holds = code.binary("and", holds, has_all(code, self.mask))
+        return holds, self.address(first)
+
+    def usable_mask(self) -> Value | None:
+        return self.mask if self.code.target.masks_memory(self.place.element.size) else None
+
+    def scalars(self, vector: Value) -> Iterator[Value]:
+        """For when the CPU has no instruction. Idle lanes repeat the first active one, so none needs a branch."""
+        code, size = self.code, vector.element.size
+        filled = code.select(self.mask, vector, code.spread(code.extract(vector, self.lane), self.width))
+        buffer = code.allocate(size * self.width)
+        code.do(f"store {filled}, {buffer}, align 64")
+        # Volatile, or LLVM would take the lanes out of the register, which is slower.
+        return (
+            read(code, vector.element, 0, "volatile", code.byte_offset(buffer, size * lane))
+            for lane in range(self.width)
+        )
+
+
+def _load(code: Code, place: Place) -> Value:
+    assert place.mask
+    element, zero = place.element, constant(place.element, 0, place.mask.width)
+    code.return_if(code.binary("xor", has_any(code, place.mask), 1), lambda: zero)
+    lanes = _Register(code, place)
+    holds, start = lanes.consecutive()
+    if mask := lanes.usable_mask():
+        code.return_if(
+            holds,
+            lambda: code.call(f"llvm.masked.load.{zero.suffix}.p0", element, zero.width, start, mask, zero),
+        )
+    else:
+        code.return_if(holds, lambda: read(code, element, zero.width, place.kind, start))
+    code.return_if(
+        lanes.follows(lanes.leader, 0),
+        lambda: code.spread(read(code, element, 0, place.kind, lanes.address(lanes.leader)), zero.width),
+    )
+    if _has_instruction(code, place, None):
+        return _by_instruction(code, place, None)
+    result = zero
+    for lane, position in enumerate(lanes.scalars(lanes.index)):
+        result = code.like(
+            zero,
+            f"insertelement {result}, {read(code, element, 0, place.kind, lanes.address(position))}, i32 {lane}",
+        )
+    return result
+
+
+def _store(code: Code, place: Place, value: Value) -> None:
+    assert place.mask
+    code.return_if(code.binary("xor", has_any(code, place.mask), 1), lambda: None)
+    lanes = _Register(code, place)
+    holds, start = lanes.consecutive()
+    code.return_if(holds, lambda: write(code, "global", start, value, lanes.usable_mask()))
+    if _has_instruction(code, place, value):
+        _by_instruction(code, place, value)
+        return
+    for position, scalar in zip(lanes.scalars(lanes.index), lanes.scalars(value), strict=True):
+        write(code, place.kind, lanes.address(position), scalar, None)

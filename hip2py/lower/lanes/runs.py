@@ -1,0 +1,95 @@
+"""Accesses whose lanes lie a few elements apart. One comparison checks them all, and one vector moves them."""
+
+from hip2py.lang.types import boolean, i32, void
+from hip2py.lower.ir import ptr
+from hip2py.lower.lanes.code import LIKELY, Code, Value, constant
+from hip2py.lower.lanes.places import Place, one_by_one, read, write
+from hip2py.lower.lanes.serial import distance, guard_parts, permit, room
+from hip2py.lower.lanes.wave import first_active, has_all
+from hip2py.lower.records import MOST_FIELDS
+
+# A field's number in each lane's record, the site that stores it, and its value.
+Field = tuple[int, Value, Value]
+
+
+def is_run(code: Code, place: Place, writes: bool) -> bool:
+    step, rest = divmod(place.scale, place.element.size)
+    can_mask = code.target.masks_memory(place.element.size) or place.kind == "private"
+    longest = MOST_FIELDS if can_mask or not writes else 1
+    return not place.index and not rest and place.element.size <= 8 and abs(step) <= longest
+
+
+def _span(code: Code, place: Place) -> tuple[Value, Value]:
+    """The lowest address of all the lanes' records, and whether they all lie within the guard."""
+    lowest = code.byte_offset(place.base, min(place.scale, 0) * (code.width - 1))
+    if not place.guard:
+        return lowest, constant(boolean, 1)
+    _, start, size = guard_parts(code, place.guard)
+    places = room(code, size, abs(place.scale) * code.width)
+    return lowest, code.binary("icmp ult", distance(code, lowest, start), places)
+
+
+def _field(code: Code, place: Place, number: int) -> Place:
+    return place._replace(base=code.byte_offset(place.base, number * place.element.size))
+
+
+def _is_refused_whole(code: Code, place: Place) -> bool:
+    """Report lanes that share an index outside a local array. Naming no address lets it become registers."""
+    if place.kind != "private" or place.scale != place.element.size or not place.guard:
+        return False
+    worker, _, size = guard_parts(code, place.guard)
+    null = constant(ptr, 0)
+    permit(code, worker, place.site, first_active(code, place.lanes(code)), null, null, size)
+    return True
+
+
+def load_run(code: Code, place: Place, number: int) -> Value:
+    """Field `number` of each lane's record. All fields read the same span, which LLVM then reads once."""
+    step = place.scale // place.element.size
+    lowest, fits = _span(code, place)
+
+    def at_once() -> Value:
+        # Within the guard, idle lanes can be read too.
+        whole = read(code, place.element, abs(step) * code.width, place.kind, lowest)
+        order = range(number, whole.width, abs(step))
+        return whole if step == 1 else code.shuffle(whole, order if step > 0 else reversed(order))
+
+    code.return_if(fits, at_once, LIKELY)
+    if _is_refused_whole(code, place):
+        return constant(place.element, 0, code.width)
+    return one_by_one(code, _field(code, place, number), "read")
+
+
+def store_run(code: Code, place: Place, fields: tuple[Field, ...]) -> None:
+    step, width = place.scale // place.element.size, code.width
+    lowest, fits = _span(code, place)
+    columns = {number: value for number, _, value in fields}
+
+    def at_once(mask: Value | None) -> None:
+        if step == 1:
+            return write(code, place.kind, lowest, columns[0], mask)
+        cells = [
+            (lane, number) for lane in range(width)[:: 1 if step > 0 else -1] for number in range(abs(step))
+        ]
+        values = list(columns.values())
+        values += values[:1] * ((1 << (len(values) - 1).bit_length()) - len(values))
+        starts = {number: width * position for position, number in enumerate(columns)}
+        whole = code.shuffle(code.join(values), (starts.get(number, 0) + lane for lane, number in cells))
+        if mask or len(columns) < abs(step):
+            order = (lane if number in columns else width for lane, number in cells)
+            mask = code.shuffle(mask or constant(boolean, 1, width), order, constant(boolean, 0, width))
+        write(code, place.kind, lowest, whole, mask)
+
+    if place.mask and place.kind != "private" and (code.target.vector_bits < 512 or step != 1):
+        # Before AVX-512 a masked store is slow or missing, and spreading a mask over records always is.
+        code.return_if(code.binary("and", fits, has_all(code, place.mask)), lambda: at_once(None))
+        if not code.target.masks_memory(place.element.size) or step != 1:
+            fits = constant(boolean, 0)
+    code.return_if(fits, lambda: at_once(place.mask), LIKELY)
+    if not _is_refused_whole(code, place):
+        for number, site, value in fields:
+            one_by_one(code, _field(code, place, number)._replace(site=site), "write", value)
+
+
+def prefetch(code: Code, address: Value) -> None:
+    code.call("llvm.prefetch.p0", void, 0, address, *(constant(i32, number) for number in (0, 3, 1)))
