@@ -19,6 +19,7 @@ _HOMES = {
     "Module": "interface.loading",
     "load": "interface.loading",
     "dtype": "interface.dtypes",
+    "on_card": "cuda.interface",
     "_launcher": "interface.launching",
     "load_ipython_extension": "interface.magic",
 }

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from hip2py.engine.settings import chosen_device
 from hip2py.frontend.options import CompileOptions
 from hip2py.target import warp_size_of
 
@@ -61,7 +62,8 @@ def compile_options(command: Callable[..., Any]) -> Callable[..., Any]:
         if warp_size and implied and warp_size != implied:
             raise click.UsageError(f"{chosen['offload_arch']} has a warp size of {implied}; drop --warp-size")
         chosen["undefines"] = _left_undefined(chosen["defines"], chosen["undefines"])
-        return command(options=CompileOptions(**chosen, warp_size=warp_size or implied or 64), **values)
+        usual = 32 if chosen_device(values.get("device")) == "cuda" else 64
+        return command(options=CompileOptions(**chosen, warp_size=warp_size or implied or usual), **values)
 
     return with_options(gathered, _OPTIONS)
 

@@ -53,7 +53,7 @@ def run(
     shared = programs.shared_libraries(libraries, library_dirs)
     if not is_translation:
         programs.run_with_python_host(sources, options, shared, arguments, running)
-    if len(sources) > 1 or options != CompileOptions():
+    if len(sources) > 1 or options != CompileOptions(warp_size=options.warp_size):
         raise click.UsageError(
             "a translation runs alone, as it was compiled; drop other sources and compiler options"
         )

@@ -35,6 +35,7 @@ def _position(context: click.Context, option: click.Parameter, text: str | None)
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _OPTIONS = [
+    click.option("--device", type=click.Choice(["cpu", "cuda"]), help="Where kernels run.  [default: cpu]"),
     click.option("--devices", type=click.IntRange(1, 64), default=1, metavar="N", help="Emulate N devices."),
     click.option("--workers", type=click.IntRange(1), metavar="N", help="Run kernels on N threads."),
     click.option("--check", is_flag=True, help="Also find races, leaks and other bugs, and fail on any."),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import linecache
 import threading
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any
@@ -22,7 +23,7 @@ from hip2py.lang.variables import Variable
 from hip2py.lower.abi import MOST_ARGUMENT_BYTES, Dimensions, Options
 from hip2py.lower.target import host_target
 
-_storage: dict[int, Storage] = defaultdict(Storage)
+_storage: dict[int, Storage] = {}
 _modules: dict[int, list[DeviceModule]] = defaultdict(list)
 _compiling = threading.RLock()
 
@@ -39,6 +40,8 @@ def _execute(text: str, name: str, copy: int) -> dict[str, Any]:
 
 
 class DeviceModule:
+    storage_type = Storage
+
     def __init__(
         self, namespace: dict[str, Any], device: int = 0, warp_size: int = 64, text: str | None = None
     ) -> None:
@@ -47,7 +50,7 @@ class DeviceModule:
         self.device = device
         self.warp_size = warp_size
         self.digest = None if text is None else store.digest(text)
-        self.storage = _storage[device]
+        self.storage = _storage.setdefault(device, self.storage_type())
         self._symbols: dict[str, object] = namespace.get("SYMBOLS", {})
         self._kernels: dict[Function, Kernel] = {}
         for symbol, definition in self._symbols.items():
@@ -74,7 +77,10 @@ class DeviceModule:
         )
 
     def kernel_of(self, function: Function) -> Kernel:
-        return self._kernels.get(function) or self._kernels.setdefault(function, Kernel(self, function))
+        return self._kernels.get(function) or self._kernels.setdefault(function, self._new_kernel(function))
+
+    def _new_kernel(self, function: Function) -> Kernel:
+        return Kernel(self, function)
 
     def variable(self, symbol: str) -> Allocation | None:
         variable = self._find(symbol)
@@ -135,19 +141,20 @@ class Kernel:
 
         return ProbedVariant(self, options, lambda: self.prepare(block, huge=True))
 
-    def _load_plain(self, block: Dimensions, options: Options) -> Variant:
-        module, modules = self.module, self.module.visible()
-        namespaces = [each.namespace for each in modules]
-
-        def make() -> Compiled:
-            return compile_kernel(self.function, options, module.storage.definitions.get, namespaces)
-
-        digests = [each.digest for each in modules]
+    def _cached(self, variant: object, make: Callable[[list[dict[str, Any]]], Compiled]) -> Compiled:
+        modules = self.module.visible()
+        namespaces, digests = [each.namespace for each in modules], [each.digest for each in modules]
         if None in digests:
-            compiled = make()
-        else:
-            key = store.key(repr((digests, self.function.location, options, host_target())))
-            compiled = unpickled(cached("kernels", key, lambda: pickled(make(), namespaces)), namespaces)
+            return make(namespaces)
+        key = store.key(repr((digests, self.function.location, variant)))
+        return unpickled(cached("kernels", key, lambda: pickled(make(namespaces), namespaces)), namespaces)
+
+    def _load_plain(self, block: Dimensions, options: Options) -> Variant:
+        module = self.module
+        compiled = self._cached(
+            (options, host_target()),
+            lambda linked: compile_kernel(self.function, options, module.storage.definitions.get, linked),
+        )
         addresses = [module.storage.place(static).start for static in compiled.statics]
         return Variant(
             self.function, compiled, addresses, module.device, lambda: self.prepare(block, huge=True)

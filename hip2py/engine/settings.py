@@ -32,6 +32,15 @@ class Settings:
 settings = Settings()
 
 
+def chosen_device(given: str | None = None) -> str:
+    device = given or os.environ.get("HIP2PY_DEVICE") or "cpu"
+    if device not in ("cpu", "cuda"):
+        raise Hip2pyError(
+            f"{'the device' if given else 'HIP2PY_DEVICE'} is {device!r}; it can be cpu or cuda"
+        )
+    return device
+
+
 def vector_bits() -> int:
     from hip2py.lower.target import host_target
 

@@ -9,9 +9,10 @@ from typing import Any
 
 from hip2py.engine.allocations import HUGE_BYTES
 from hip2py.engine.module import DeviceModule, Kernel
-from hip2py.engine.settings import settings
-from hip2py.interface.arguments import Packer
+from hip2py.engine.settings import chosen_device, settings
+from hip2py.interface.arguments import Locate, Packer, host_array
 from hip2py.lang.functions import Function
+from hip2py.lang.types import CType
 from hip2py.lower.abi import Dimensions
 from hip2py.target import MAX_THREADS_PER_BLOCK, SHARED_BYTES_PER_BLOCK
 
@@ -32,9 +33,9 @@ def _dimensions(name: str, given: Any) -> Dimensions:
 class Launcher:
     """A kernel, to be called as `kernel[grid, block](...)` or `kernel[grid, block, shared_bytes](...)`."""
 
-    def __init__(self, kernel: Kernel) -> None:
+    def __init__(self, kernel: Kernel, locator: Callable[[CType], Locate] = host_array) -> None:
         self._kernel = kernel
-        self._pack = Packer(kernel.function).pack
+        self._pack = Packer(kernel.function, locator).pack
         self._configured: dict[object, Callable[..., None]] = {}
 
     def __repr__(self) -> str:
@@ -96,6 +97,10 @@ def _launcher(function: Function) -> Launcher:
     """For a kernel that was written by hand, or imported from a translation."""
     if function.kind != "kernel":
         raise TypeError(f"{function.name} is not a kernel")
+    if chosen_device() == "cuda":
+        from hip2py.cuda.interface import on_card
+
+        return on_card(function)
     namespace = function.python.__globals__
     if id(namespace) not in _modules:
         _modules[id(namespace)] = DeviceModule(

@@ -15,8 +15,10 @@ from hip2py import cache
 from hip2py.build import inputs
 from hip2py.engine.module import DeviceModule
 from hip2py.engine.records import memory_at
+from hip2py.engine.settings import chosen_device
 from hip2py.errors import Hip2pyError, Location
 from hip2py.frontend.options import CompileOptions
+from hip2py.interface.arguments import host_array
 from hip2py.interface.dtypes import dtype
 from hip2py.interface.launching import Launcher
 from hip2py.lang.functions import Function
@@ -32,10 +34,17 @@ def load(
     include_dirs: Iterable[str | os.PathLike[str]] = (),
     defines: Mapping[str, object] | None = None,
     std: str | None = None,
-    warp_size: int = 64,
+    warp_size: int | None = None,
     fast_math: bool = False,
+    device: str | None = None,
 ) -> Module:
     """Translate the device code of a HIP file, or of HIP text. A string is text if it holds a `{`."""
+    kind, usual_warp_size = Module, 64
+    if chosen_device(device) == "cuda":
+        from hip2py.cuda.interface import LoadedOnCard
+
+        kind, usual_warp_size = LoadedOnCard, 32
+    warp_size = usual_warp_size if warp_size is None else warp_size
     if warp_size not in (32, 64):
         raise ValueError(f"the warp size must be 32 or 64, not {warp_size!r}")
     options = CompileOptions(
@@ -50,7 +59,7 @@ def load(
         language="hip",
         flags=("-include", "hip/hip_runtime.h", "-iquote", os.getcwd()),
     )
-    return Module(source if isinstance(source, str) and "{" in source else Path(source).absolute(), options)
+    return kind(source if isinstance(source, str) and "{" in source else Path(source).absolute(), options)
 
 
 def _translation(source: str | Path, options: CompileOptions) -> tuple[str, str]:
@@ -87,10 +96,13 @@ class Module:
     """Its attributes are the source's kernels, its structs as dtypes, its enums, and its device variables
     as arrays. `module["scale<float, 4>"]` instantiates a kernel template."""
 
+    module_type = DeviceModule
+    locator = staticmethod(host_array)
+
     def __init__(self, source: str | Path, options: CompileOptions) -> None:
         self._source, self._options = source, options
         self.python_source, name = _translation(source, options)
-        self._device = DeviceModule.from_source(self.python_source, name, warp_size=options.warp_size)
+        self._device = self.module_type.from_source(self.python_source, name, warp_size=options.warp_size)
         self._instances: dict[str, Launcher] = {}
 
     def __dir__(self) -> list[str]:
@@ -106,13 +118,16 @@ class Module:
                 f"the source has no kernel, struct or variable {name} ({hint}); it has {', '.join(dir(self)) or 'none'}"
             )
         if isinstance(value, Function):
-            value = Launcher(self._device.kernel_of(value))
+            value = Launcher(self._device.kernel_of(value), self.locator)
         elif isinstance(value, Variable):
-            allocation = self._device.storage.place(value)
-            value = np.frombuffer(memory_at(allocation.start, allocation.size), dtype(value.type))[0, ...]
+            value = self._view(value)
         elif issubclass(value, Record):
             value = dtype(value)
         return vars(self).setdefault(name, value)
+
+    def _view(self, variable: Variable) -> Any:
+        allocation = self._device.storage.place(variable)
+        return np.frombuffer(memory_at(allocation.start, allocation.size), dtype(variable.type))[0, ...]
 
     def __setattr__(self, name: str, value: object) -> None:
         if name.startswith("_") or name == "python_source":
@@ -131,7 +146,7 @@ class Module:
         text = self._source if isinstance(self._source, str) else f'#include "{self._source}"'
         # Taking its address makes clang instantiate it, and the initialiser shows which kernel it became.
         text += f'\nextern "C" {{ __device__ const void* {_INSTANCE} = (const void*)&{instance}; }}\n'
-        module = DeviceModule.from_source(
+        module = self.module_type.from_source(
             *_translation(text, self._options), warp_size=self._options.warp_size
         )
         symbols, own = module.namespace["SYMBOLS"], self._device.namespace.get("SYMBOLS", {})
@@ -142,7 +157,7 @@ class Module:
         kernel = kernel if isinstance(kernel, Function) else kernel()
         if not isinstance(kernel, Function) or kernel.kind != "kernel":
             raise TypeError(f"{instance} is not a kernel")
-        return Launcher(module.kernel_of(kernel))
+        return Launcher(module.kernel_of(kernel), self.locator)
 
 
 def _is_exported(value: Any, namespace: Mapping[str, Any]) -> bool:

@@ -34,7 +34,7 @@ class Lowered(NamedTuple):
 
 
 @contextmanager
-def _deep_recursion() -> Iterator[None]:
+def deep_recursion() -> Iterator[None]:
     """The passes recurse once for each level of nesting and of inlined calls."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, 20_000))
@@ -44,7 +44,7 @@ def _deep_recursion() -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
-@_deep_recursion()
+@deep_recursion()
 def lower_kernel(
     kernel: Function,
     options: Options,
@@ -70,18 +70,18 @@ def lower_kernel(
 
 
 def _analyse(program: Program, layout: Layout) -> dict[ir.Procedure, Analysis]:
-    bodies = _reachable_bodies(program, Optimizer(program, layout).run)
+    bodies = reachable_bodies(program, Optimizer(program, layout).run)
     entry = program.roots[0]
     bodies[entry] = _without_idle_lanes(bodies[entry], layout)
     return {procedure: Analysis(body, layout, procedure is entry) for procedure, body in bodies.items()}
 
 
-@_deep_recursion()
+@deep_recursion()
 def lower_native(functions: list[Function], typer: Typer | None = None) -> Lowered:
     """Plain functions with C's calling convention. Static number N is the symbol `static.N`."""
     program = Program(typer or Typer(), functions, None)
     unit = Unit(Layout((1, 1, 1), 1, 1, 1), native=True)
-    bodies = _reachable_bodies(program, Optimizer(program, None).run)
+    bodies = reachable_bodies(program, Optimizer(program, None).run)
     texts = [
         write_function(procedure, Analysis(body, unit.layout, native=True), unit)
         for procedure, body in bodies.items()
@@ -103,7 +103,7 @@ def _layout_for(program: Program, options: Options) -> Layout:
     return choose_layout(options.block, options.warp_size, lanes, lockstep, options.huge)
 
 
-def _reachable_bodies(
+def reachable_bodies(
     program: Program, optimize: Callable[[ir.Procedure], ir.Body]
 ) -> dict[ir.Procedure, ir.Body]:
     bodies: dict[ir.Procedure, ir.Body] = {}

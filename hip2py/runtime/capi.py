@@ -28,6 +28,8 @@ _OTHER_NAMES = {
 }
 
 _callbacks: dict[str, CData] = {}
+# The calls that a real card answers in its own way.
+replacements: dict[str, Callable[..., Any]] = {}
 
 
 @once
@@ -59,7 +61,7 @@ def address(symbol: str) -> int | None:
 
 def function(name: str) -> CData:
     if name not in _callbacks:
-        implementation = getattr(import_module(implemented()[name]), name)
+        implementation = replacements.get(name) or getattr(import_module(implemented()[name]), name)
         entry = _entry(name, guard.closing_after(implementation) if settings.check else implementation)
         signature = declarations[name].signature.replace("const ", "")  # cffi's quick parser trips on it.
         callback = ffi.callback(signature, entry, onerror=fail_in_callback)

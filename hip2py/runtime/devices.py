@@ -7,18 +7,21 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from hip2py.engine.allocations import Allocation, table
+from hip2py.engine.module import DeviceModule
 from hip2py.engine.settings import settings
 from hip2py.runtime import ordering
 from hip2py.runtime.interface import hip
 from hip2py.runtime.status import HipError, require
-from hip2py.runtime.streams import Stream, streams
+from hip2py.runtime.streams import Event, Stream, streams
 from hip2py.target import architecture_for, warp_size_of
 
 if TYPE_CHECKING:
     from hip2py.runtime.graph import Capture
-    from hip2py.runtime.pools import Pool
+    from hip2py.runtime.launch import Shape
+    from hip2py.runtime.pools import Mapping, Pool
 
 
 MEMORY_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
@@ -28,6 +31,14 @@ Triple = tuple[int, int, int]
 
 
 class Device:
+    """One that the CPU emulates. hip2py.cuda overrides what a real card does differently."""
+
+    stream_type = Stream
+    event_type = Event
+    module_type = DeviceModule
+    memory_bytes = MEMORY_BYTES
+    facts: dict[str, Any] = {}  # the properties that are measured, not chosen
+
     def __init__(self, index: int) -> None:
         self.index = index
         # Held while work runs in a host thread, and while a backlog changes.
@@ -35,7 +46,7 @@ class Device:
         self.backlogged: set[Stream] = set()
         self.captures: list[Capture] = []
         self.stream_numbers = count()
-        self.null_stream = Stream(self)
+        self.null_stream = self.stream_type(self)
         self.used_bytes = 0
         self.at_next_wait: set[Callable[[], None]] = set()
         self.restore_defaults()
@@ -65,6 +76,22 @@ class Device:
             with suppress(KeyError):  # Another thread may be doing the same.
                 self.at_next_wait.pop()()
         self.raise_fault()
+
+    def map(self, size: int, kind: str) -> Mapping | None:
+        """Memory of its own, if it has any."""
+        return None
+
+    def expose(self, address: int, size: int) -> int:
+        """Where kernels can read a record of the host's that never changes."""
+        table.add(Allocation(address, size, "variable"))
+        return address
+
+    def withdraw(self, address: int) -> None:
+        table.remove(address)
+
+    def blocks_per_multiprocessor(self, shape: Shape, dynamic_shared_bytes: int) -> int | None:
+        """None leaves it to the emulated limits."""
+        return None
 
     def raise_fault(self) -> None:
         if self.fault:
@@ -111,7 +138,7 @@ def stream_of(handle: int, error: int = hip.hipErrorContextIsDestroyed) -> Strea
         return thread.device.null_stream
     if handle == _PER_THREAD_STREAM:
         if thread.device not in thread.own_streams:
-            thread.own_streams[thread.device] = Stream(thread.device)
+            thread.own_streams[thread.device] = thread.device.stream_type(thread.device)
         return thread.own_streams[thread.device]
     if stream := streams.objects.get(handle):
         return stream

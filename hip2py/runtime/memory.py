@@ -8,7 +8,7 @@ from hip2py.engine.allocations import MAP_NORESERVE, Allocation, table
 from hip2py.engine.settings import settings
 from hip2py.lang.types import round_up
 from hip2py.runtime import callsite, guard
-from hip2py.runtime.devices import MEMORY_BYTES, Device
+from hip2py.runtime.devices import Device
 from hip2py.runtime.interface import hip, libc
 from hip2py.runtime.pools import Mapping, Pool
 from hip2py.runtime.status import INVALID_VALUE, HipError, require
@@ -62,11 +62,11 @@ def _map(size: int, skew: int) -> Mapping:
 
 
 def allocate(size: int, kind: str, device: Device, flags: int = 0, pool: Pool | None = None) -> Allocation:
-    require(device.used_bytes + size <= MEMORY_BYTES, hip.hipErrorOutOfMemory)
+    require(device.used_bytes + size <= device.memory_bytes, hip.hipErrorOutOfMemory)
     block = Block(device, flags)
     # Arrays that all began on a page would compete for the same sets of the CPU's caches.
     skew = block.number * 5 * ALIGNMENT % PAGE if kind == "device" else 0
-    mapping = (pool and pool.take(size)) or _map(size, skew)
+    mapping = (pool and pool.take(size)) or device.map(size, kind) or _map(size, skew)
     block.mapping, block.pool = mapping, pool
     allocation = enter(Allocation(mapping.start, size, kind, callsite.origin(), block, mapping.gap))
     if settings.check and kind == "device":

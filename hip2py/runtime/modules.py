@@ -9,7 +9,7 @@ from typing import Any
 from hip2py.engine.allocations import Allocation
 from hip2py.engine.module import DeviceModule, Kernel
 from hip2py.engine.settings import settings
-from hip2py.runtime.devices import Device
+from hip2py.runtime.devices import Device, devices
 from hip2py.runtime.fatbinary import FatBinary
 from hip2py.runtime.interface import hip
 from hip2py.runtime.status import Handles, HipError
@@ -63,7 +63,7 @@ symbols = Handles[tuple[Module, str]](hip.hipErrorInvalidSymbol)
 def load(binary: FatBinary, linked: bool) -> Module:
     def on_device(index: int) -> DeviceModule:
         warp_size = warp_size_of(binary.architecture)
-        return DeviceModule.from_source(binary.text, binary.source, device=index, warp_size=warp_size)
+        return devices[index].module_type.from_source(binary.text, binary.source, index, warp_size)
 
     return Module(on_device, linked)
 
@@ -72,7 +72,7 @@ def register_namespace(namespace: dict[str, Any]) -> int:
     """Register an imported translation. Returns what __hipRegisterFatBinary would."""
 
     def on_device(index: int) -> DeviceModule:
-        return DeviceModule(namespace, device=index, warp_size=settings.warp_size)
+        return devices[index].module_type(namespace, device=index, warp_size=settings.warp_size)
 
     return Module(on_device, linked=True).handle
 

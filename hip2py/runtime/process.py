@@ -10,7 +10,8 @@ from pathlib import Path, PurePath
 from typing import NamedTuple, NoReturn
 
 from hip2py.check import report
-from hip2py.engine.settings import settings
+from hip2py.engine.settings import chosen_device, settings
+from hip2py.errors import Hip2pyError
 from hip2py.runtime import capi, crashes, devices, ending, findings, memory, tracing
 from hip2py.runtime.interface import ffi, libc
 
@@ -42,12 +43,15 @@ class RunOptions(NamedTuple):
     debug: str | None = None
     block: tuple[int, int, int] = (0, 0, 0)
     thread: tuple[int, int, int] = (0, 0, 0)
+    device: str | None = None
 
 
 def run(main: Callable[[], int], options: RunOptions, architecture: str | None = None) -> NoReturn:
     """Leaves through C's exit, so that the program's destructors can still call the runtime."""
     devices.configure(options.devices, architecture or devices.architecture())
     settings.workers = options.workers or _share_of_cores()
+    if chosen_device(options.device) == "cuda":
+        _use_card(options)
     _arrange_checks(options)
     _arrange_tracing(options)
     if options.debug:
@@ -78,6 +82,16 @@ def _on_exit(status: int, unused: int) -> None:
             ending.spoil()
     if (final := ending.conclude(status)) != status:
         libc.exit(final)  # glibc goes on with the remaining handlers, and uses the newer status.
+
+
+def _use_card(options: RunOptions) -> None:
+    if options.check or options.check_report or options.debug or options.devices > 1:
+        raise Hip2pyError(
+            "--check, --debug and --devices work only on the CPU; drop them, or add --device cpu"
+        )
+    from hip2py.cuda import calls
+
+    calls.install()
 
 
 def _share_of_cores() -> int:

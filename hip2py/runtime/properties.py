@@ -1,7 +1,7 @@
 """What a device says about itself."""
 
 from hip2py.engine.settings import settings
-from hip2py.runtime.devices import MEMORY_BYTES, Device, architecture
+from hip2py.runtime.devices import MEMORY_BYTES, Device, architecture, devices
 from hip2py.runtime.interface import CData, enumerators, ffi
 from hip2py.runtime.status import INVALID_VALUE, HipError
 from hip2py.target import MAX_THREADS_PER_BLOCK, SHARED_BYTES_PER_BLOCK
@@ -48,7 +48,7 @@ _RENAMED_ATTRIBUTES: dict[str, tuple[str, int] | str | int] = {
 
 def multiprocessors() -> int:
     """Programs size their grids by this, so it covers the workers; others assume at least a few."""
-    return max(int(settings.workers), 16)
+    return int(devices[0].facts.get("multiProcessorCount") or max(settings.workers, 16))
 
 
 def properties(device: Device) -> CData:
@@ -96,7 +96,7 @@ def properties(device: Device) -> CData:
         (["sharedMemPerMultiprocessor", "maxSharedMemoryPerMultiProcessor"], SHARED_BYTES_PER_BLOCK),
     ]:
         values |= dict.fromkeys(fields, value)
-    return ffi.new("hipDeviceProp_t*", values)
+    return ffi.new("hipDeviceProp_t*", values | device.facts)
 
 
 _attributes: dict[tuple[Device, int], int] = {}

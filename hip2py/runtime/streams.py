@@ -201,7 +201,7 @@ class Event:
             self.captured = (stream.capture, list(stream.capture.frontiers[stream]))
             return
         self.captured = None
-        self.stamp = Stamp()
+        self.stamp = self.new_stamp()
         self.task = stream.submit(self.stamp)
         ordering.restart(self, stream)
 
@@ -212,6 +212,17 @@ class Event:
         elif not stream.capture:
             ordering.follow(stream, self)
             stream.submit(Operation(), after=self.task)
+
+    def new_stamp(self) -> Stamp:
+        return Stamp()
+
+    def wait(self) -> None:
+        if self.task:
+            self.task.done.wait()
+
+    def milliseconds_since(self, start: Event) -> float:
+        assert self.stamp and start.stamp
+        return (self.stamp.time - start.stamp.time) / 1e6
 
     def require_finished(self) -> None:
         if self.task and not self.task.done.is_set():

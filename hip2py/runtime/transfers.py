@@ -39,7 +39,7 @@ class Place(NamedTuple):
         ]
 
 
-def _merged(extent: Triple, *places: Place) -> Triple:
+def merged(extent: Triple, *places: Place) -> Triple:
     """One long row, if the box has no gaps in any of the places."""
     size = extent[0] * extent[1] * extent[2]
     return (
@@ -48,7 +48,7 @@ def _merged(extent: Triple, *places: Place) -> Triple:
 
 
 def _ranges(place: Place, extent: Triple, written: bool) -> list[Range]:
-    extent = _merged(extent, place)
+    extent = merged(extent, place)
     return [(row, extent[0], written) for row in place.rows(extent)]
 
 
@@ -106,7 +106,7 @@ class Copy(Operation):
         return _ranges(self.source, self.extent, False) + _ranges(self.target, self.extent, True)
 
     def run(self, stream: Stream) -> None:
-        extent = _merged(self.extent, self.target, self.source)
+        extent = merged(self.extent, self.target, self.source)
         for target, source in zip(self.target.rows(extent), self.source.rows(extent), strict=True):
             libc.memmove(target, source, extent[0])
 
@@ -128,7 +128,7 @@ class Fill(Operation):
         return _ranges(self.target, self.extent, True)
 
     def run(self, stream: Stream) -> None:
-        extent = _merged(self.extent, self.target)
+        extent = merged(self.extent, self.target)
         width, pattern = extent[0], self.pattern
         if len(set(pattern)) == 1:
             for row in self.target.rows(extent):

@@ -18,10 +18,10 @@ from hip2py.lower.ir import Local, Op
 from hip2py.lower.private import stride_of
 from hip2py.lower.shapes import BLOCK, LANE, Shape
 
-_OPERATORS = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^", "shl": "<<", "shr": ">>"}
-_OPERATORS |= {"eq": "==", "ne": "!=", "lt": "<", "le": "<="}
-_FUNCTIONS = {"div": "divide", "rem": "remainder", "min": "minimum", "max": "maximum", "neg": "negate"}
-_FUNCTIONS |= {name: name for name in ("select", *ir.FLOAT_FUNCTIONS, *ir.BIT_FUNCTIONS)}
+OPERATORS = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^", "shl": "<<", "shr": ">>"}
+OPERATORS |= {"eq": "==", "ne": "!=", "lt": "<", "le": "<="}
+FUNCTIONS = {"div": "divide", "rem": "remainder", "min": "minimum", "max": "maximum", "neg": "negate"}
+FUNCTIONS |= {name: name for name in ("select", *ir.FLOAT_FUNCTIONS, *ir.BIT_FUNCTIONS)}
 # A value that takes more ops than this to compute again is saved at a barrier instead.
 _MOST_RECOMPUTED = 10
 _LARGEST_STACK_LOCAL = 8192
@@ -182,9 +182,9 @@ class ValueEmitter:
             return f"arithmetic({name!r}, {op.attr or ''!r}, {', '.join(args)})"
         if len(args) == 2 and last.name == "const" and op.args[0].name != "const" and isfinite(last.attr):
             args[1] = repr(last.attr)
-        if name in _OPERATORS:
-            return f"{args[0]} {_OPERATORS[name]} {args[1]}"
-        return f"{_FUNCTIONS[name]}({', '.join(args)})"
+        if name in OPERATORS:
+            return f"{args[0]} {OPERATORS[name]} {args[1]}"
+        return f"{FUNCTIONS[name]}({', '.join(args)})"
 
     def _offset(self, op: Op, address: str, index_text: str) -> str:
         index = op.args[1]

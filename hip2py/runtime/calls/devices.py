@@ -2,7 +2,7 @@
 
 from hip2py.engine.settings import settings
 from hip2py.runtime import capi, memory, properties
-from hip2py.runtime.devices import MEMORY_BYTES, device_at, devices, thread
+from hip2py.runtime.devices import device_at, devices, thread
 from hip2py.runtime.interface import CData, enumerators, ffi, hip, text_of
 from hip2py.runtime.status import put, put_optional, require
 from hip2py.runtime.streams import events, streams
@@ -124,8 +124,7 @@ def hipDeviceGetByPCIBusId(result: CData, text: CData) -> None:
 
 
 def hipDeviceTotalMem(size: CData, index: int) -> None:
-    device_at(index)
-    put(size, MEMORY_BYTES)
+    put(size, device_at(index).memory_bytes)
 
 
 def hipDeviceGetLimit(value: CData, limit: int) -> None:

@@ -17,7 +17,7 @@ def hipEventCreate(result: CData) -> None:
 def hipEventCreateWithFlags(result: CData, flags: int) -> None:
     require(result and not flags & ~_FLAGS and (flags & _FENCES).bit_count() <= 1)
     require(flags & hip.hipEventDisableTiming or not flags & hip.hipEventInterprocess)
-    result[0] = events.add(Event(thread.device, flags))
+    result[0] = events.add(thread.device.event_type(thread.device, flags))
 
 
 def hipEventDestroy(event: int) -> None:
@@ -52,8 +52,7 @@ def hipEventQuery(handle: int) -> None:
 
 def hipEventSynchronize(handle: int) -> None:
     event = _outside_capture(handle)
-    if task := event.task:
-        task.done.wait()
+    event.wait()
     ordering.follow(ordering.HOST, event)
     event.device.end_wait()
 
@@ -67,7 +66,7 @@ def hipEventElapsedTime(milliseconds: CData, first: int, second: int) -> None:
     start.device.raise_fault()
     start.require_finished()
     stop.require_finished()
-    milliseconds[0] = (stop.stamp.time - start.stamp.time) / 1e6
+    milliseconds[0] = stop.milliseconds_since(start)
 
 
 def hipStreamWaitEvent(stream: int, handle: int, flags: int) -> None:

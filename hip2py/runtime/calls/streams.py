@@ -9,7 +9,7 @@ from hip2py.runtime.devices import stream_of, thread
 from hip2py.runtime.interface import CData, at, ffi, hip
 from hip2py.runtime.operations import Action, HostCall
 from hip2py.runtime.status import put, put_optional, require
-from hip2py.runtime.streams import Stream, streams
+from hip2py.runtime.streams import streams
 from hip2py.runtime.transfers import Place, fill
 
 _LEAST_PRIORITY, _GREATEST_PRIORITY = 1, -1
@@ -27,7 +27,7 @@ def hipStreamCreateWithFlags(result: CData, flags: int) -> None:
 def hipStreamCreateWithPriority(result: CData, flags: int, priority: int) -> None:
     require(result and flags in (hip.hipStreamDefault, hip.hipStreamNonBlocking))
     priority = max(_GREATEST_PRIORITY, min(priority, _LEAST_PRIORITY))
-    result[0] = streams.add(Stream(thread.device, flags, priority))
+    result[0] = streams.add(thread.device.stream_type(thread.device, flags, priority))
 
 
 def _all_units() -> list[int]:

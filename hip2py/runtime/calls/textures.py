@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from hip2py.engine.allocations import Allocation, table
 from hip2py.runtime import memory, modules
 from hip2py.runtime.arrays import Format, arrays, driver_format, format_of
 from hip2py.runtime.devices import Triple, thread
@@ -45,8 +44,7 @@ def _create(resource: CData, sampler: CData) -> int:
     memory.holding(place.address)
     require(max(size) < 2**31)
     record = ffi.new("hip2pyImage*", (*place[:3], size, *format, sampler[0]))
-    handle = int(ffi.cast("uintptr_t", record))
-    table.add(Allocation(handle, ffi.sizeof(record[0]), "variable"))
+    handle = thread.device.expose(int(ffi.cast("uintptr_t", record)), ffi.sizeof(record[0]))
     _images.objects[handle] = Image(record, copy_of(resource))
     return handle
 
@@ -82,8 +80,8 @@ def hipTexObjectCreate(result: CData, resource: CData, sampler: CData, view: CDa
 def hipDestroyTextureObject(handle: int) -> None:
     if handle:
         thread.device.drain()
-        image = _images.pop(handle)
-        table.remove(int(ffi.cast("uintptr_t", image.record)))
+        _images.pop(handle)
+        thread.device.withdraw(handle)
 
 
 hipTexObjectDestroy = hipDestroySurfaceObject = hipDestroyTextureObject
