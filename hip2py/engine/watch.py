@@ -33,7 +33,7 @@ class Moment(NamedTuple):
     """A piece of work's place in its stream, and how much of every other stream it is ordered after."""
 
     stream: Hashable
-    count: int
+    number: int
     after: Mapping[Hashable, int]
 
 
@@ -48,7 +48,7 @@ current = _Current()
 class _Work(NamedTuple):
     first_serial: int
     serials: int
-    count: int
+    number: int
     # A kernel and its grid, or else where a copy was asked for.
     variant: Variant | None
     grid: Dimensions
@@ -85,7 +85,7 @@ class Watcher:
         with self._lock:
             if self._next_serial + serials >= cells.SERIALS:
                 self._start_over()
-            work = _Work(self._next_serial, serials, moment.count if moment else 0, variant, grid, origin)
+            work = _Work(self._next_serial, serials, moment.number if moment else 0, variant, grid, origin)
             self._next_serial += serials
             self._history.append(work)
             if moment is None:
@@ -95,7 +95,7 @@ class Watcher:
                 for stream, recent in self._recent.items()
                 if stream != moment.stream
                 for other in recent
-                if other.count > moment.after.get(stream, 0)
+                if other.number > moment.after.get(stream, 0)
             ]
             self._recent[moment.stream] = [*self._recent.get(moment.stream, [])[-_REMEMBERED:], work]
             return Placement(work, unordered)

@@ -18,7 +18,7 @@ from hip2py.lang.variables import Address, write_value
 
 _pack_address = struct.Struct("<Q").pack
 _pack_extent = struct.Struct("<QQ").pack
-_view = (c_char * 0).from_buffer
+_view: Callable[[Any], Any] = (c_char * 0).from_buffer
 
 # Gives an array's address and its size in bytes.
 Locate = Callable[[Any], tuple[int, int]]

@@ -34,7 +34,8 @@ def _dtype(ctype: CType) -> np.dtype[Any]:
             "offsets": [field.offset for field in fields],
             "itemsize": ctype.size,
         }
-        return np.dtype(layout)
+        record: np.dtype[Any] = np.dtype(layout)
+        return record
     if isinstance(ctype, ArrayType):
         element = dtype(ctype.element)
         return np.dtype((element.base, (ctype.length, *element.shape)))

@@ -111,7 +111,7 @@ class Module:
 
     def __getattr__(self, name: str) -> Any:
         namespace = {} if name.startswith("_") and "_device" not in vars(self) else self._device.namespace
-        value = namespace.get(name)
+        value: Any = namespace.get(name)
         if not _is_exported(value, namespace):
             hint = f'for a template, write module["{name}<...>"]'
             raise AttributeError(

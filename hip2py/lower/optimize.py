@@ -100,7 +100,7 @@ class Optimizer:
                 function = self._program.resolve(function.symbol) or function
             return const(ptr, function_address(function))
         if name == "static" and isinstance(op.attr, Variable) and op.attr.space == "extern":
-            definition = self._program.resolve(op.attr.symbol)
+            definition = self._program.resolve(op.attr.symbol or op.attr.name)
             if not isinstance(definition, Variable):
                 raise Hip2pyError(f"the device variable {op.attr.name} is not defined", build.location)
             return ir.floating("static", ptr, definition)

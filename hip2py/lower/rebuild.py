@@ -95,7 +95,7 @@ class Rebuilder:
         if op.name == "const":
             return op
         if frame.parameters is not None and op.name == "param":
-            return frame.parameters[op.attr]
+            return frame.parameters[int(op.attr)]
         if frame.parameters is not None and op.name == "local":
             local, offset = op.attr
             if local not in frame.locals:

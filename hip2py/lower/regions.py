@@ -44,7 +44,7 @@ def pairs_barriers(body: Body, wide: set[Node], shapes: Shapes) -> bool:
     for node in wide:
         if isinstance(node, If) and shapes.divergence[node] != BLOCK:
             arms = [arm for arm in ir.bodies(node) if not wide.isdisjoint(arm)]
-            if len(arms) > 1 or node in repeated or last not in ir.walk(arms[0]):
+            if len(arms) > 1 or node in repeated or all(inner is not last for inner in ir.walk(arms[0])):
                 return True
     return False
 

@@ -1,6 +1,7 @@
 """Writes the ops that depend on the mask: memory accesses, calls, wavefront operations and faults."""
 
 from collections import defaultdict
+from math import gcd
 
 from hip2py.lang.types import FloatType, IntType, void
 from hip2py.lang.variables import Variable
@@ -109,7 +110,11 @@ class EffectEmitter(ValueEmitter):
                 base = f"offset({base}, {self.ref(index)}, {scale})"
         if len(indexes) == 1 and indexes[0][1] > 0:
             return f"{base}, {indexes[0][0]}, {indexes[0][1]}"
-        return f"{base}, {' + '.join(f'convert(i64, {text}) * {scale}' for text, scale in indexes)}, 1"
+        unit = gcd(*(scale for _, scale in indexes))
+        # Shared memory is small, so 32 bits hold any index that is anywhere near it.
+        wide = "i32" if isinstance(address.attr, Variable) and address.attr.space == "shared" else "i64"
+        total = " + ".join(f"convert({wide}, {text}) * {scale // unit}" for text, scale in indexes)
+        return f"{base}, {total}, {unit}"
 
     def _place(self, access: Op) -> str:
         guard, site = self._guard(access)
@@ -180,6 +185,7 @@ class EffectEmitter(ValueEmitter):
             field, (guard, site) = field_access(store, self.shapes), self._guard(store)
             assert field
             parts.append(f"{field.number}, {self.unit.site(site)}, {self.vector(store.args[1])}")
+        assert field
         place = f"{self.ref(field.record)}, {self.shapes[field.record].stride}, {self.mask}, {guard}"
         return f"store_fields({self._kind(store)}, {place}, {', '.join(parts)})"
 

@@ -9,6 +9,8 @@ from hip2py.lower.lanes.places import Place, one_by_one, read, write
 from hip2py.lower.lanes.serial import distance, guard_parts, room
 from hip2py.lower.lanes.wave import first_active, has_all, has_any
 
+_MOST_FIELDS = 4
+
 
 def _in_no_lane(code: Code, condition: Value, mask: Value) -> Value:
     return code.binary("xor", has_any(code, code.binary("and", condition, mask)), 1)
@@ -32,15 +34,15 @@ def _all_within(code: Code, place: Place, index: Value, mask: Value) -> Value:
 def scattered(
     code: Code, place: Place, bits: Value, value: Value | None, maybe_regular: bool
 ) -> Value | None:
-    assert place.index
+    assert place.indexes
     mask = code.cast("bitcast", bits, boolean, code.width)
     # A valid index of 32 bits is below 2**31, so its sign does not matter.
-    index = place.index._replace(element=i32 if place.index.element.size == 4 else i64)
+    index = place.indexes._replace(element=i32 if place.indexes.element.size == 4 else i64)
     size = min(code.width, max(code.target.vector_bits // 32, 8))
 
     def by_register() -> Value | None:
         if not maybe_regular and _has_instruction(code, place, value):
-            return _by_instruction(code, place._replace(index=index, mask=mask), value)
+            return _by_instruction(code, place._replace(indexes=index, mask=mask), value)
         parts = []
         for start in range(0, code.width, size):
             own_index, own_mask, *own_value = (
@@ -48,7 +50,7 @@ def scattered(
             )
             parts.append(
                 code.helper(
-                    _store if value else _load, place._replace(index=own_index, mask=own_mask), *own_value
+                    _store if value else _load, place._replace(indexes=own_index, mask=own_mask), *own_value
                 )
             )
         return None if value else code.join(parts)
@@ -66,8 +68,8 @@ def _has_instruction(code: Code, place: Place, value: Value | None) -> bool:
 
 
 def _by_instruction(code: Code, place: Place, value: Value | None) -> Value:
-    assert place.index and place.mask
-    index, scale, zero = place.index, place.scale, constant(place.element, 0, place.index.width)
+    assert place.indexes and place.mask
+    index, scale, zero = place.indexes, place.scale, constant(place.element, 0, place.indexes.width)
     addresses = code.emit(ptr, index.width, f"getelementptr [{scale} x i8], {place.base}, {index}")
     types = f"{zero.suffix}.{addresses.suffix}"
     if value:
@@ -79,9 +81,11 @@ class _Register:
     """One register's worth of lanes, at least one of them active."""
 
     def __init__(self, code: Code, place: Place) -> None:
-        assert place.index and place.mask
-        self.code, self.place, self.index, self.mask = code, place, place.index, place.mask
+        assert place.indexes and place.mask
+        self.code, self.place, self.index, self.mask = code, place, place.indexes, place.mask
         self.width = self.index.width
+        # How many elements apart neighbouring indexes are.
+        self.fields = max(place.scale // place.element.size, 1)
         self.lane = first_active(code, self.mask)
         self.leader = code.extract(self.index, self.lane)
 
@@ -97,18 +101,35 @@ class _Register:
 
     def consecutive(self) -> tuple[Value, Value]:
         """Whether the lanes turn out to be neighbours in memory, as they often do, and where they start."""
-        code, size = self.code, self.place.element.size
-        step = size // self.place.scale
+        code, size, scale = self.code, self.place.element.size, self.place.scale
+        step = max(size // scale, 1)
         first = code.binary(
             "sub", self.leader, code.binary("mul", code.resize(self.lane, self.index.element), step)
         )
-        holds = self.follows(first, step) if step * self.place.scale == size else constant(boolean, 0)
-        if not code.target.masks_memory(size):
+        masks = code.target.masks_memory(size)
+        possible = step * scale == size or (masks and scale % size == 0 and self.fields <= _MOST_FIELDS)
+        holds = self.follows(first, step) if possible else constant(boolean, 0)
+        if not masks or self.fields > 1:
             holds = code.binary("and", holds, has_all(code, self.mask))
         return holds, self.address(first)
 
-    def usable_mask(self) -> Value | None:
-        return self.mask if self.code.target.masks_memory(self.place.element.size) else None
+    def read_consecutive(self, start: Value) -> Value:
+        code, place, span = self.code, self.place, self.width * self.fields
+        mask, zero = self._span_mask(), constant(place.element, 0, span)
+        if mask is None:
+            return read(code, place.element, span, place.kind, start)
+        whole = code.call(f"llvm.masked.load.{zero.suffix}.p0", place.element, span, start, mask, zero)
+        return code.shuffle(whole, range(0, span, self.fields))
+
+    def write_consecutive(self, start: Value, value: Value) -> None:
+        spaced = self.code.shuffle(value, (place // self.fields for place in range(self.width * self.fields)))
+        write(self.code, "global", start, spaced, self._span_mask())
+
+    def _span_mask(self) -> Value | None:
+        if not self.code.target.masks_memory(self.place.element.size):
+            return None
+        pattern = (place % self.fields == 0 for place in range(self.width * self.fields))
+        return self.mask if self.fields == 1 else constants(boolean, pattern)
 
     def scalars(self, vector: Value) -> Iterator[Value]:
         """For when the CPU has no instruction. Idle lanes repeat the first active one, so none needs a branch."""
@@ -129,13 +150,7 @@ def _load(code: Code, place: Place) -> Value:
     code.return_if(code.binary("xor", has_any(code, place.mask), 1), lambda: zero)
     lanes = _Register(code, place)
     holds, start = lanes.consecutive()
-    if mask := lanes.usable_mask():
-        code.return_if(
-            holds,
-            lambda: code.call(f"llvm.masked.load.{zero.suffix}.p0", element, zero.width, start, mask, zero),
-        )
-    else:
-        code.return_if(holds, lambda: read(code, element, zero.width, place.kind, start))
+    code.return_if(holds, lambda: lanes.read_consecutive(start))
     code.return_if(
         lanes.follows(lanes.leader, 0),
         lambda: code.spread(read(code, element, 0, place.kind, lanes.address(lanes.leader)), zero.width),
@@ -156,7 +171,7 @@ def _store(code: Code, place: Place, value: Value) -> None:
     code.return_if(code.binary("xor", has_any(code, place.mask), 1), lambda: None)
     lanes = _Register(code, place)
     holds, start = lanes.consecutive()
-    code.return_if(holds, lambda: write(code, "global", start, value, lanes.usable_mask()))
+    code.return_if(holds, lambda: lanes.write_consecutive(start, value))
     if _has_instruction(code, place, value):
         _by_instruction(code, place, value)
         return

@@ -49,10 +49,10 @@ def _once(code: Code, place: Place, how: str, *values: Value) -> Value:
 def _indexed(code: Code, place: Place, value: Value | None, maybe_regular: bool) -> Value:
     if place.element.size > 8:
         return one_by_one(code, place, "write" if value else "read", *filter(None, [value]))
-    if not place.index:
+    if not place.indexes:
         base = code.byte_offset(place.base, min(place.scale, 0) * (code.width - 1))
         index = constants(i32, range(code.width)[:: 1 if place.scale > 0 else -1])
-        place = place._replace(base=base, index=index, scale=abs(place.scale))
+        place = place._replace(base=base, indexes=index, scale=abs(place.scale))
     code.module.inlining_budget -= code.width
     attributes = "noinline" if value or place.kind == "volatile" else READS_ONLY
     attributes = "alwaysinline" if code.module.inlining_budget >= 0 else attributes
@@ -69,12 +69,12 @@ def _indexed(code: Code, place: Place, value: Value | None, maybe_regular: bool)
 @Operation
 def load(code: Code, element: CType, *where: Any) -> Value:
     place = _place(element, *where)
-    if not place.index and not place.scale:
+    if not place.indexes and not place.scale:
         return _once(code, place, "read")
     return (
         code.helper(runs.load_run, place, 0)
         if runs.is_run(code, place, False)
-        else _indexed(code, place, None, bool(place.index))
+        else _indexed(code, place, None, bool(place.indexes))
     )
 
 
@@ -85,11 +85,11 @@ def load_field(code: Code, element: CType, number: int, *where: Any) -> Value:
 
 
 def _store(code: Code, value: Value, place: Place) -> Value:
-    if not place.index and not place.scale:
+    if not place.indexes and not place.scale:
         return _once(code, place, "write", value)
     if runs.is_run(code, place, True):
         return code.helper(runs.store_run, place, ((0, place.site, value),))
-    return _indexed(code, place, value, bool(place.index))
+    return _indexed(code, place, value, bool(place.indexes))
 
 
 @Operation
@@ -131,7 +131,7 @@ def store_fields(
 def atomic(code: Code, element: CType, how: str, *rest: Any) -> Value:
     """With one address and scalar values it is made once; otherwise once for each active lane."""
     place, values = _place(element, *rest[:7]), rest[7:]
-    if place.index or place.scale or any(value.width for value in values):
+    if place.indexes or place.scale or any(value.width for value in values):
         return one_by_one(code, place, how, *values)
     return _once(code, place, how, *values)
 

@@ -67,6 +67,13 @@ def _divide(code: Code, name: str, left: Operand, right: Operand) -> Value:
         return code.binary("fdiv", x, y)
     if not isinstance(right, Value) and right not in (0, -1):
         return code.binary(_sign(x) + name, x, y)
+    if x.width and _bits(x) <= 32 and isinstance(right, Value) and not right.width:
+        quotient = _divide_by_scalar(code, x, right)
+        return (
+            quotient
+            if name == "div"
+            else code.binary("sub", x, code.binary("mul", quotient, code.spread(_nonzero(code, right))))
+        )
     # The CPU traps on a zero divisor and on the lowest value over -1. Both divide by 1 instead.
     assert isinstance(x.element, IntType)
     traps = code.binary("icmp eq", y, 0)
@@ -84,6 +91,21 @@ def _divide(code: Code, name: str, left: Operand, right: Operand) -> Value:
         else _divide_as_floats(code, x, y)
     )
     return quotient if name == "div" else code.binary("sub", x, code.binary("mul", quotient, y))
+
+
+def _nonzero(code: Code, y: Value) -> Value:
+    return code.select(code.binary("icmp eq", y, 0), constant(y.element, 1), y)
+
+
+def _divide_by_scalar(code: Code, x: Value, y: Value) -> Value:
+    """Half a unit keeps the product further from an integer than the reciprocal's error can reach."""
+    real = code.cast(f"{_sign(x)}itofp", x, f64)
+    half = constant(f64, 0.5, x.width)
+    biased = code.binary("fadd", real, code.intrinsic("copysign", half, real) if _sign(x) == "s" else half)
+    inverse = code.binary("fdiv", constant(f64, 1), code.cast(f"{_sign(y)}itofp", _nonzero(code, y), f64))
+    quotient = code.cast(f"fpto{_sign(x)}i", code.binary("fmul", biased, code.spread(inverse)), x.element)
+    # Only the lowest value over -1 is out of range.
+    return code.like(quotient, f"freeze {quotient}")
 
 
 def _divide_as_floats(code: Code, x: Value, y: Value) -> Value:

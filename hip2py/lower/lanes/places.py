@@ -11,13 +11,13 @@ READS_ONLY = "noinline memory(read, inaccessiblemem: readwrite) willreturn"
 
 
 class Place(NamedTuple):
-    """Lane l is at `base + index[l] * scale`, or with no index at `base + l * scale`."""
+    """Lane l is at `base + indexes[l] * scale`, or with no indexes at `base + l * scale`."""
 
     element: CType
     # global, volatile, shared or private
     kind: str
     base: Value
-    index: Value | None
+    indexes: Value | None
     scale: int
     # None means all lanes.
     mask: Value | None

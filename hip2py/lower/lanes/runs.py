@@ -16,7 +16,7 @@ def is_run(code: Code, place: Place, writes: bool) -> bool:
     step, rest = divmod(place.scale, place.element.size)
     can_mask = code.target.masks_memory(place.element.size) or place.kind == "private"
     longest = MOST_FIELDS if can_mask or not writes else 1
-    return not place.index and not rest and place.element.size <= 8 and abs(step) <= longest
+    return not place.indexes and not rest and place.element.size <= 8 and abs(step) <= longest
 
 
 def _span(code: Code, place: Place) -> tuple[Value, Value]:
