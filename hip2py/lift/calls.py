@@ -111,10 +111,13 @@ def _intrinsic(state: State, symbol: str, call: ir.Instruction) -> Value | None:
 
 def _indirect(state: State, call: ir.Instruction) -> tuple[Expression, Signature]:
     assert isinstance(call.subject, ir.FunctionType)
-    parameters = [ir.Parameter(type, "", {}) for type in call.subject.parameters]
-    signature = abi.raw_signature(parameters, call.type, call.subject.variadic, state.types)
-    if call.indices or signature.variadic:
-        raise Untranslatable("an indirect call with variable arguments, or with a struct on the stack")
+    # A translated function takes a struct by its address, as the IR gives one that goes on the stack.
+    given = [operand.type for operand in call.operands[1:]]
+    signature = abi.raw_signature(
+        [ir.Parameter(type, "", {}) for type in given], call.type, False, state.types
+    )
+    if call.subject.variadic and any(isinstance(type, ir.Float) for type in given):
+        raise Untranslatable("a call through a pointer that passes floats as variable arguments")
     callee = as_expression(state.value(call.operands[0]))
     raw = function_type([parameter.type for parameter in signature.parameters], signature.result)
     declared = callee.type

@@ -73,12 +73,15 @@ class _Wrapper:
             statement = statements[position]
             exposed = self._exposed(statement)
             # A cleanup goes as close to the calls as it can, since its object may not exist before them.
-            is_apart = (
+            is_apart = bool(
                 scope.cleanup
                 and statement.bodies
                 and not self._own[statement]
                 and statement not in self._handled
             )
+            if exposed == {scope} and not is_apart:  # No `try` can be around a clause that it jumps to.
+                clauses = {node for outer in scope.chain() for node in outer.nodes}
+                is_apart = any(isinstance(part, Label) and part.node in clauses for part in walk([statement]))
             if exposed == {scope} and not is_apart:
                 self._wrap_run(statements, position, scope)
             elif (

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from hip2py.build import fortran, inputs
-from hip2py.build.compiler import seek_shadows
+from hip2py.build.compiler import rule_flags, seek_shadows
 from hip2py.errors import Hip2pyError
 from hip2py.frontend import clang
 from hip2py.frontend.options import CompileOptions
@@ -54,7 +54,7 @@ def _compile(path: Path, options: CompileOptions, seen: inputs.Inputs) -> tuple[
         language = clang.language_of(source, options)
 
         def ir_of(side: clang.Side) -> bytes:
-            rule = ["-MD", "-MF", str(folder / f"{side}.d"), "-MT", "ir"]
+            rule = rule_flags(folder / f"{side}.d")
             return zlib.compress(clang.unoptimised_ir(source, options, side, *flags, *rule)[0].encode(), 1)
 
         host = pool.submit(ir_of, "host")

@@ -176,7 +176,7 @@ def _return(tokens: Tokens, instruction: ir.Instruction) -> None:
 
 
 def _call(tokens: Tokens, instruction: ir.Instruction) -> None:
-    """The callee is the first operand. `indices` holds the positions of the arguments passed byval."""
+    """The callee is the first operand."""
     instruction.flags |= tokens.attributes().keys()
     instruction.type = tokens.type()
     fixed = None
@@ -192,8 +192,7 @@ def _call(tokens: Tokens, instruction: ir.Instruction) -> None:
                 tokens.skip_parentheses()
             instruction.operands.append(ir.Opaque(type, "metadata"))
             continue
-        if "byval" in tokens.attributes():
-            instruction.indices += (len(instruction.operands) - 1,)
+        tokens.attributes()
         instruction.operands.append(tokens.value(type))
     given = tuple(operand.type for operand in instruction.operands[1:])
     instruction.subject = ir.FunctionType(
