@@ -14,10 +14,7 @@
 
 #include <stddef.h>
 
-// These come before the standard headers. Their `using` lines then bring ours into std, and clang keeps
-// their constexpr twins off the device.
-#include <hip/detail/math.h>
-
+// These come before the standard headers, whose `using` lines then bring them into std.
 __device__ int printf(const char* format, ...) __attribute__((format(printf, 1, 2)));
 __device__ void* malloc(size_t bytes);
 __device__ void free(void* pointer);
@@ -28,7 +25,7 @@ __attribute__((noreturn)) __device__ void abort() __asm__("trap");
 extern "C" __device__ void __assert_fail(const char* text, const char* file, unsigned line, const char* function)
     __attribute__((noreturn));
 
-#include <math.h>
+#include <hip/detail/math.h>
 #include <stdint.h>
 #include <stdlib.h>
 

@@ -11,8 +11,15 @@ struct __half_raw {
   };
 };
 
-struct alignas(4) __half2_raw {
-  __half_raw x, y;
+typedef _Float16 _Float16_2 __attribute__((ext_vector_type(2)));
+
+struct __half2_raw {
+  union {
+    struct {
+      __half_raw x, y;
+    };
+    _Float16_2 data;
+  };
 };
 
 struct __half {
@@ -46,7 +53,7 @@ struct alignas(4) __half2 {
   HIP2PY_BOTH constexpr __half2(const __half& x, const __half& y) : x(x), y(y) {}
   template <class T, HIP2PY_IF_ARITHMETIC(T)> HIP2PY_BOTH __half2(T both) : __half2(from_floats(both, both)) {}
   HIP2PY_BOTH __half2(const __half2_raw& raw) : x(raw.x), y(raw.y) {}
-  HIP2PY_BOTH operator __half2_raw() const { return {{{x.data}}, {{y.data}}}; }
+  HIP2PY_BOTH operator __half2_raw() const { return __builtin_bit_cast(__half2_raw, *this); }
   HIP2PY_BOTH static __half2 from_floats(float x, float y) { return {__half::from_float(x), __half::from_float(y)}; }
 #if !defined(__HIP_NO_HALF_OPERATORS__)
   HIP2PY_PAIR_OPERATORS(__half2)

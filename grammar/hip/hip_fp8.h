@@ -65,7 +65,7 @@ HIP2PY_BOTH __half_raw __hip_cvt_fp8_to_halfraw(__hip_fp8_storage_t byte, __hip_
   return {{_Float16(__hip2py_fp8_format(kind).decode(byte))}};
 }
 HIP2PY_BOTH __half2_raw __hip_cvt_fp8x2_to_halfraw2(__hip_fp8x2_storage_t pair, __hip_fp8_interpretation_t kind) {
-  return {__hip_cvt_fp8_to_halfraw(pair, kind), __hip_cvt_fp8_to_halfraw(pair >> 8, kind)};
+  return __half2(__hip_cvt_fp8_to_halfraw(pair, kind), __hip_cvt_fp8_to_halfraw(pair >> 8, kind));
 }
 
 // What the types of one, two and four numbers share. They saturate.

@@ -17,6 +17,7 @@ __device__ void intrinsics() {
   assert(__funnelshift_rc(low, high, shift) == unsigned(wide >> min(shift, 32u)));
   assert(__byte_perm(low, high, 0x0123) == __builtin_bswap32(low) && __byte_perm(low, high, 0x5432) == unsigned(wide >> 16));
   assert(__bitextract_u32(low, 4, t % 28) == (low >> 4) % (1u << t % 28));
+  assert(__bitextract_u64(wide, 60, 8) == wide << 60 >> 56 && __builtin_amdgcn_ubfe(low, 28, 8) == low >> 28);
   assert(__bitinsert_u64(~0ull, 0, t % 60, 4) == ~(15ull << t % 60));
 
   int wanted = t % 9 + 1, up = -1, down = -1;

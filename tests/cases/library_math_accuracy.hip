@@ -153,6 +153,9 @@ SWEEP(CIRCULAR)
 SWEEP(EXACT)
 SWEEP(SPECIAL)
 
+// libstdc++ lacks these names, and HIP gives them to both sides.
+__host__ __device__ float standard_names(float x) { return std::floorf(std::sqrtf(x)); }
+
 // Programs truncate these, so near is not enough.
 __device__ void exact_results() {
   int n = threadIdx.x % 10 + 1, base = threadIdx.x / 10 + 1, power = 1, ten = 1;
@@ -160,6 +163,7 @@ __device__ void exact_results() {
   assert(powf(base, min(n, 6)) == power && pow(double(base), double(min(n, 6))) == power);
   assert(log2f(1 << n) == n && log2(double(1 << n)) == n && exp2f(n) == 1 << n);
   assert(log10f(ten) == min(n, 9) && log10(double(ten)) == min(n, 9) && exp10(double(min(n, 9))) == ten);
+  assert(standard_names(n * n + 1) == n);
   assert(cbrtf(base * base * base) == base && cbrt(double(n * n * n)) == n);
 }
 
@@ -169,6 +173,7 @@ template <class T> void sweep_all() {
 
 int main(int argc, char** argv) {
   if (argc > 1) samples = atoi(argv[1]);
+  assert(standard_names(10) == 3);
   sweep_all<float>();
   sweep_all<double>();
   RUN(exact_results, 160);

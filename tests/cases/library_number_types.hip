@@ -32,7 +32,11 @@ template <class H, class H2> __device__ void arithmetic(H2 pair) {
   assert(__low2float(sum) == 1.5f * threadIdx.x - 2 && __high2float(sum) == 1.5f - 2.0f * threadIdx.x);
   assert(__hbeq2(__hadd2_sat(pair, pair), H2(H(1), H(0))) && __hbeq2(-pair + pair, H2(H(0), H(0))));
 }
-__device__ void half_arithmetic() { arithmetic<__half>(__floats2half2_rn(1.5f, -2)); }
+__device__ void half_arithmetic() {
+  arithmetic<__half>(__floats2half2_rn(1.5f, -2));
+  __half2_raw raw = __half2(threadIdx.x, 1) + 2;
+  assert(raw.data.x == threadIdx.x + 2 && raw.y.x == 0x4200);
+}
 __device__ void bfloat_arithmetic() {
   arithmetic<__hip_bfloat16>(__floats2bfloat162_rn(1.5f, -2));
   float tie = 257 + 2 * threadIdx.x, even = tie + (threadIdx.x % 2 ? 1 : -1);

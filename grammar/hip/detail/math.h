@@ -1,17 +1,6 @@
 // Device maths. Each function comes as NAMEf(float), NAME(float) and NAME(double).
 #pragma once
 
-#define HIP2PY_MATH(result, name, parameters)                                    \
-  __device__ result(float) name##f parameters(float);                            \
-  __device__ result(float) name parameters(float) __asm__(#name "f");            \
-  __device__ result(double) name parameters(double);
-#define HIP2PY_STANDARD_MATH(result, name, parameters) \
-  HIP2PY_MATH(result, name, parameters)                \
-  namespace std {                                      \
-  using ::name;                                        \
-  using ::name##f;                                     \
-  }
-
 #define HIP2PY_REAL(T) T
 #define HIP2PY_VOID(T) void
 #define HIP2PY_INT(T) int
@@ -30,51 +19,36 @@
 #define HIP2PY_X_INT_OUT(T) (T, int*)
 #define HIP2PY_XY_INT_OUT(T) (T, T, int*)
 
-#define HIP2PY_UNARY(name) HIP2PY_STANDARD_MATH(HIP2PY_REAL, name, HIP2PY_X)
-#define HIP2PY_BINARY(name) HIP2PY_STANDARD_MATH(HIP2PY_REAL, name, HIP2PY_XY)
-#define HIP2PY_EXTRA_UNARY(name) HIP2PY_MATH(HIP2PY_REAL, name, HIP2PY_X)
+// The result, the name and the parameters.
+#define HIP2PY_STANDARD_MATH(F)                                                                            \
+  F(REAL, acos, X) F(REAL, acosh, X) F(REAL, asin, X) F(REAL, asinh, X) F(REAL, atan, X) F(REAL, atanh, X) \
+  F(REAL, cbrt, X) F(REAL, ceil, X) F(REAL, cos, X) F(REAL, cosh, X) F(REAL, erf, X) F(REAL, erfc, X)      \
+  F(REAL, exp, X) F(REAL, exp2, X) F(REAL, expm1, X) F(REAL, fabs, X) F(REAL, floor, X) F(REAL, lgamma, X) \
+  F(REAL, log, X) F(REAL, log10, X) F(REAL, log1p, X) F(REAL, log2, X) F(REAL, logb, X)                    \
+  F(REAL, nearbyint, X) F(REAL, rint, X) F(REAL, round, X) F(REAL, sin, X) F(REAL, sinh, X)                \
+  F(REAL, sqrt, X) F(REAL, tan, X) F(REAL, tanh, X) F(REAL, tgamma, X) F(REAL, trunc, X)                   \
+  F(REAL, atan2, XY) F(REAL, copysign, XY) F(REAL, fdim, XY) F(REAL, fmax, XY) F(REAL, fmin, XY)           \
+  F(REAL, fmod, XY) F(REAL, hypot, XY) F(REAL, nextafter, XY) F(REAL, pow, XY) F(REAL, remainder, XY)      \
+  F(REAL, fma, XYZ) F(REAL, ldexp, X_INT) F(REAL, scalbn, X_INT) F(REAL, scalbln, X_LONG)                  \
+  F(REAL, frexp, X_INT_OUT) F(REAL, modf, X_OUT) F(REAL, remquo, XY_INT_OUT) F(INT, ilogb, X)              \
+  F(LONG, lrint, X) F(LONG, lround, X) F(LONG_LONG, llrint, X) F(LONG_LONG, llround, X)
+#define HIP2PY_EXTRA_MATH(F)                                                                               \
+  F(REAL, cospi, X) F(REAL, sinpi, X) F(REAL, cyl_bessel_i0, X) F(REAL, cyl_bessel_i1, X)                  \
+  F(REAL, erfcinv, X) F(REAL, erfcx, X) F(REAL, erfinv, X) F(REAL, exp10, X) F(REAL, j0, X) F(REAL, j1, X) \
+  F(REAL, y0, X) F(REAL, y1, X) F(REAL, normcdf, X) F(REAL, normcdfinv, X) F(REAL, rcbrt, X)               \
+  F(REAL, rsqrt, X) F(REAL, jn, INT_X) F(REAL, yn, INT_X) F(REAL, powi, X_INT) F(REAL, rhypot, XY)         \
+  F(REAL, norm3d, XYZ) F(REAL, rnorm3d, XYZ) F(REAL, norm4d, XYZW) F(REAL, rnorm4d, XYZW)                  \
+  F(REAL, norm, INT_ARRAY) F(REAL, rnorm, INT_ARRAY) F(VOID, sincos, X_OUT_OUT)                            \
+  F(VOID, sincospi, X_OUT_OUT)
 
-HIP2PY_UNARY(acos) HIP2PY_UNARY(acosh) HIP2PY_UNARY(asin) HIP2PY_UNARY(asinh)
-HIP2PY_UNARY(atan) HIP2PY_UNARY(atanh) HIP2PY_UNARY(cbrt) HIP2PY_UNARY(ceil)
-HIP2PY_UNARY(cos) HIP2PY_UNARY(cosh) HIP2PY_UNARY(erf) HIP2PY_UNARY(erfc)
-HIP2PY_UNARY(exp) HIP2PY_UNARY(exp2) HIP2PY_UNARY(expm1) HIP2PY_UNARY(fabs)
-HIP2PY_UNARY(floor) HIP2PY_UNARY(lgamma) HIP2PY_UNARY(log) HIP2PY_UNARY(log10)
-HIP2PY_UNARY(log1p) HIP2PY_UNARY(log2) HIP2PY_UNARY(logb) HIP2PY_UNARY(nearbyint)
-HIP2PY_UNARY(rint) HIP2PY_UNARY(round) HIP2PY_UNARY(sin) HIP2PY_UNARY(sinh)
-HIP2PY_UNARY(sqrt) HIP2PY_UNARY(tan) HIP2PY_UNARY(tanh) HIP2PY_UNARY(tgamma)
-HIP2PY_UNARY(trunc)
-HIP2PY_BINARY(atan2) HIP2PY_BINARY(copysign) HIP2PY_BINARY(fdim) HIP2PY_BINARY(fmax)
-HIP2PY_BINARY(fmin) HIP2PY_BINARY(fmod) HIP2PY_BINARY(hypot) HIP2PY_BINARY(nextafter)
-HIP2PY_BINARY(pow) HIP2PY_BINARY(remainder)
-HIP2PY_STANDARD_MATH(HIP2PY_REAL, fma, HIP2PY_XYZ)
-HIP2PY_STANDARD_MATH(HIP2PY_REAL, ldexp, HIP2PY_X_INT)
-HIP2PY_STANDARD_MATH(HIP2PY_REAL, scalbn, HIP2PY_X_INT)
-HIP2PY_STANDARD_MATH(HIP2PY_REAL, scalbln, HIP2PY_X_LONG)
-HIP2PY_STANDARD_MATH(HIP2PY_REAL, frexp, HIP2PY_X_INT_OUT)
-HIP2PY_STANDARD_MATH(HIP2PY_REAL, modf, HIP2PY_X_OUT)
-HIP2PY_STANDARD_MATH(HIP2PY_REAL, remquo, HIP2PY_XY_INT_OUT)
-HIP2PY_STANDARD_MATH(HIP2PY_INT, ilogb, HIP2PY_X)
-HIP2PY_STANDARD_MATH(HIP2PY_LONG, lrint, HIP2PY_X)
-HIP2PY_STANDARD_MATH(HIP2PY_LONG, lround, HIP2PY_X)
-HIP2PY_STANDARD_MATH(HIP2PY_LONG_LONG, llrint, HIP2PY_X)
-HIP2PY_STANDARD_MATH(HIP2PY_LONG_LONG, llround, HIP2PY_X)
-
-HIP2PY_EXTRA_UNARY(cospi) HIP2PY_EXTRA_UNARY(sinpi) HIP2PY_EXTRA_UNARY(cyl_bessel_i0) HIP2PY_EXTRA_UNARY(cyl_bessel_i1)
-HIP2PY_EXTRA_UNARY(erfcinv) HIP2PY_EXTRA_UNARY(erfcx) HIP2PY_EXTRA_UNARY(erfinv) HIP2PY_EXTRA_UNARY(exp10)
-HIP2PY_EXTRA_UNARY(j0) HIP2PY_EXTRA_UNARY(j1) HIP2PY_EXTRA_UNARY(y0) HIP2PY_EXTRA_UNARY(y1)
-HIP2PY_EXTRA_UNARY(normcdf) HIP2PY_EXTRA_UNARY(normcdfinv) HIP2PY_EXTRA_UNARY(rcbrt) HIP2PY_EXTRA_UNARY(rsqrt)
-HIP2PY_MATH(HIP2PY_REAL, jn, HIP2PY_INT_X)
-HIP2PY_MATH(HIP2PY_REAL, yn, HIP2PY_INT_X)
-HIP2PY_MATH(HIP2PY_REAL, powi, HIP2PY_X_INT)
-HIP2PY_MATH(HIP2PY_REAL, rhypot, HIP2PY_XY)
-HIP2PY_MATH(HIP2PY_REAL, norm3d, HIP2PY_XYZ)
-HIP2PY_MATH(HIP2PY_REAL, rnorm3d, HIP2PY_XYZ)
-HIP2PY_MATH(HIP2PY_REAL, norm4d, HIP2PY_XYZW)
-HIP2PY_MATH(HIP2PY_REAL, rnorm4d, HIP2PY_XYZW)
-HIP2PY_MATH(HIP2PY_REAL, norm, HIP2PY_INT_ARRAY)
-HIP2PY_MATH(HIP2PY_REAL, rnorm, HIP2PY_INT_ARRAY)
-HIP2PY_MATH(HIP2PY_VOID, sincos, HIP2PY_X_OUT_OUT)
-HIP2PY_MATH(HIP2PY_VOID, sincospi, HIP2PY_X_OUT_OUT)
+#define HIP2PY_DECLARE(result, name, parameters)                                        \
+  __device__ HIP2PY_##result(float) name##f HIP2PY_##parameters(float);                 \
+  __device__ HIP2PY_##result(float) name HIP2PY_##parameters(float) __asm__(#name "f"); \
+  __device__ HIP2PY_##result(double) name HIP2PY_##parameters(double);
+#define HIP2PY_USE(result, name, parameters) using ::name;
+#define HIP2PY_USE_SINGLE(result, name, parameters) using ::name##f;
+HIP2PY_STANDARD_MATH(HIP2PY_DECLARE)
+HIP2PY_EXTRA_MATH(HIP2PY_DECLARE)
 
 #define HIP2PY_CLASSIFY(result, name) \
   __device__ result name(float);      \
@@ -115,7 +89,7 @@ __device__ long long llabs(long long) __asm__("_Z3absx");
 
 namespace std {
 using ::abs;
-using ::pow;
+HIP2PY_STANDARD_MATH(HIP2PY_USE)
 }
 
 // As in HIP, mixed integer arguments choose the int overload, and the host has no other.
@@ -146,3 +120,11 @@ __device__ float __fdividef(float, float);
 __device__ float __saturatef(float);
 __device__ float __frsqrt_rn(float);
 __device__ void __sincosf(float, float*, float*);
+
+// With ours declared first, clang keeps the standard library's constexpr twins off the device.
+#include <math.h>
+
+// std::sinf and its kin, which libstdc++ lacks, now mean the host's functions as well.
+namespace std {
+HIP2PY_STANDARD_MATH(HIP2PY_USE_SINGLE)
+}

@@ -7,7 +7,7 @@ from typing import TypeVar
 from hip2py.lang.functions import device
 from hip2py.lang.library.exponentials import exp2, log2, rsqrt
 from hip2py.lang.library.floats import nextafter
-from hip2py.lang.library.integers import bitextract_u32, funnelshift_r, pick_byte
+from hip2py.lang.library.integers import funnelshift_r, low_ones, pick_byte
 from hip2py.lang.library.trigonometry import cospi, sinpi
 from hip2py.lang.library.warp import lanemask_lt
 from hip2py.lang.primitives import (
@@ -246,7 +246,7 @@ def amdgcn_udot8(x: u32, y: u32, total: u32, saturate: bool) -> u32:
 
 @device
 def amdgcn_ubfe(value: u32, offset: u32, width: u32) -> u32:
-    return bitextract_u32(value, offset, width)
+    return value >> offset & low_ones(value, width)
 
 
 @device

@@ -73,13 +73,19 @@ def low_ones(like: T, count: u32) -> T:
 
 
 @device
+def extract(value: T, offset: u32, width: u32) -> T:
+    """As in HIP, the shift wraps when the field reaches past the top bit."""
+    return value << -(offset + width) >> -width if width & (8 * sizeof(T) - 1) else T(0)
+
+
+@device
 def bitextract_u32(value: u32, offset: u32, width: u32) -> u32:
-    return value >> offset & low_ones(value, width)
+    return extract(value, offset, width)
 
 
 @device
 def bitextract_u64(value: u64, offset: u32, width: u32) -> u64:
-    return value >> offset & low_ones(value, width)
+    return extract(value, offset, width)
 
 
 @device
