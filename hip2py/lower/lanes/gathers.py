@@ -1,6 +1,6 @@
 """Accesses in which each lane has an index of its own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from hip2py.lang.types import boolean, i32, i64, u64, void
 from hip2py.lower.ir import ptr
@@ -99,19 +99,19 @@ class _Register:
         expected = code.binary("add", code.spread(first, self.width), steps)
         return _in_no_lane(code, code.binary("icmp ne", self.index, expected), self.mask)
 
-    def consecutive(self) -> tuple[Value, Value]:
-        """Whether the lanes turn out to be neighbours in memory, as they often do, and where they start."""
+    def return_if_consecutive(self, access: Callable[[Value], Value | None]) -> None:
+        """Lanes often turn out to be neighbours in memory. `access` then gets the address of the first."""
         code, size, scale = self.code, self.place.element.size, self.place.scale
-        step = max(size // scale, 1)
+        step, masks = max(size // scale, 1), code.target.masks_memory(size)
+        if step * scale != size and not (masks and scale % size == 0 and self.fields <= _MOST_FIELDS):
+            return
         first = code.binary(
             "sub", self.leader, code.binary("mul", code.resize(self.lane, self.index.element), step)
         )
-        masks = code.target.masks_memory(size)
-        possible = step * scale == size or (masks and scale % size == 0 and self.fields <= _MOST_FIELDS)
-        holds = self.follows(first, step) if possible else constant(boolean, 0)
+        holds = self.follows(first, step)
         if not masks or self.fields > 1:
             holds = code.binary("and", holds, has_all(code, self.mask))
-        return holds, self.address(first)
+        code.return_if(holds, lambda: access(self.address(first)))
 
     def read_consecutive(self, start: Value) -> Value:
         code, place, span = self.code, self.place, self.width * self.fields
@@ -149,8 +149,7 @@ def _load(code: Code, place: Place) -> Value:
     element, zero = place.element, constant(place.element, 0, place.mask.width)
     code.return_if(code.binary("xor", has_any(code, place.mask), 1), lambda: zero)
     lanes = _Register(code, place)
-    holds, start = lanes.consecutive()
-    code.return_if(holds, lambda: lanes.read_consecutive(start))
+    lanes.return_if_consecutive(lanes.read_consecutive)
     code.return_if(
         lanes.follows(lanes.leader, 0),
         lambda: code.spread(read(code, element, 0, place.kind, lanes.address(lanes.leader)), zero.width),
@@ -170,8 +169,7 @@ def _store(code: Code, place: Place, value: Value) -> None:
     assert place.mask
     code.return_if(code.binary("xor", has_any(code, place.mask), 1), lambda: None)
     lanes = _Register(code, place)
-    holds, start = lanes.consecutive()
-    code.return_if(holds, lambda: lanes.write_consecutive(start, value))
+    lanes.return_if_consecutive(lambda start: lanes.write_consecutive(start, value))
     if _has_instruction(code, place, value):
         _by_instruction(code, place, value)
         return
