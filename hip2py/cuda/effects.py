@@ -102,7 +102,10 @@ class EffectEmitter(ValueEmitter):
         return self.code.call("llvm.nvvm.read.ptx.sreg.laneid", op.type, 0)
 
     def _barrier(self, op: Op) -> None:
-        self._intrinsic("barrier.cta.sync.aligned.all", constant(u32, 0))
+        if self.unit.counts:  # Warps may meet at different barriers, which must then be of one kind.
+            self._count(op, constant(boolean, 0))
+        else:
+            self._intrinsic("barrier.cta.sync.aligned.all", constant(u32, 0))
 
     def _count(self, op: Op, condition: Value) -> Value:
         return self.code.call("llvm.nvvm.barrier0.popc", i32, 0, self.code.resize(condition, i32))

@@ -70,6 +70,7 @@ def compile_kernel(
     operands = (arg for body in bodies.values() for node in ir.walk(body) for arg in ir.operands(node))
     shared = {op.attr: None for op in operands if isinstance(op.attr, Variable) and op.attr.space == "shared"}
     unit = Unit(layout, list(shared), waits=any(map(polling_loops, bodies.values())))
+    unit.counts = any(op.name == "count" for body in bodies.values() for op in ir.ops(body))
     entry, *callees = bodies
     calls_use_warp = any(op.name in WARP_OPS for callee in callees for op in ir.ops(bodies[callee]))
     functions = [FunctionEmitter(unit, bodies[entry], calls_use_warp).kernel(kernel.argument_layout.size)]
@@ -95,6 +96,8 @@ def compile_kernel(
 def _machine(architecture: int) -> llvm.TargetMachine:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
+    # Between floats and 128-bit integers, LLVM would otherwise call a library that a card lacks.
+    llvm.set_option("hip2py", "-expand-fp-convert-bits=64")
     cpu = f"sm_{min(architecture, _NEWEST_ARCHITECTURE)}"
     return llvm.Target.from_triple(_TRIPLE).create_target_machine(cpu, "+ptx81", opt=3, codemodel="default")
 

@@ -23,6 +23,8 @@ class Unit:
         self.module = Module(Target("nvptx", "", 0))
         # Whether threads may wait for each other in loops, where one that only left would hang the rest.
         self.waits = waits
+        # Whether any barrier counts votes.
+        self.counts = False
         self.sites: dict[Site, int] = {}
         self.variables: dict[Variable, int] = {}
         self.externs: dict[str, Location | None] = {}
