@@ -22,6 +22,7 @@ from hip2py.lower.target import host_target
 from hip2py.runtime import callsite, capi, ending, modules, process
 from hip2py.runtime.interface import at, ffi, libc
 from hip2py.runtime.process import RunOptions
+from hip2py.symbols import demangle
 from hip2py.target import architecture_for
 
 _STANDARD_LIBRARIES = ("libstdc++.so.6", "libm.so.6", "libgcc_s.so.1")
@@ -150,7 +151,9 @@ class _Sites(callsite.CallSites):
 def _address_of(symbol: str) -> int:
     address = capi.address(symbol) or int(libc.dlsym(0, symbol.encode()))
     if not address:
-        raise Hip2pyError(f"the program uses {symbol}, which no library defines; name its library with -l")
+        raise Hip2pyError(
+            f"the program uses {demangle(symbol)}, which no library defines; name its library with -l"
+        )
     return address
 
 

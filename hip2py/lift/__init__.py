@@ -9,11 +9,11 @@ from typing import NamedTuple
 from hip2py.errors import Location
 from hip2py.frontend.ir.module import Module
 from hip2py.frontend.options import CompileOptions
-from hip2py.lift import names
 from hip2py.lift.device_unit import DeviceUnit
 from hip2py.lift.module_printer import ModulePrinter
 from hip2py.lift.program import Program
 from hip2py.lift.source_text import Sources
+from hip2py.symbols import demangle
 
 
 class Translation(NamedTuple):
@@ -46,7 +46,7 @@ def lift_kernels(
     title = f"The kernels of {source.name}, translated by hip2py."
     text = ModulePrinter(sources, list(symbols.values())).module(title, unit.path, symbols, folder)
     undefined = {
-        symbol: (names.demangle(symbol), location or Location(str(source), 1))
+        symbol: (demangle(symbol), location or Location(str(source), 1))
         for symbol, location in unit.undefined().items()
     }
     return Translation(text, set(symbols), undefined)

@@ -7,9 +7,10 @@ from hip2py.frontend.ir.debug import Node
 from hip2py.lang.types import ArrayType, CType, pointer_to, void
 from hip2py.lift import names
 from hip2py.lift.abi import Signature
-from hip2py.lift.definitions import Function, GlobalVariable, Record
+from hip2py.lift.definitions import Definition, Function, GlobalVariable, Record
 from hip2py.lift.places import size_of
 from hip2py.lift.source_types import SourceTypes
+from hip2py.symbols import demangle
 
 
 def new_function(
@@ -64,7 +65,7 @@ def new_function(
 def _type_word(ctype: CType) -> str:
     target = getattr(ctype, "target", None) or getattr(ctype, "element", None)
     if target is None:
-        return getattr(ctype, "names", [ctype.name])[0]
+        return ctype.names[0] if isinstance(ctype, Definition) else ctype.name
     return _type_word(target) + " ptr" * (not getattr(ctype, "reference", False))
 
 
@@ -77,9 +78,7 @@ def new_variable(
         ctype = types.for_ir(declared.type)
     scopes = names.declaration_parts(symbol.removesuffix(".managed"))[0]
     name = names.identifier(node.name if node and node.name else scopes[-1].rpartition(".")[2], "data")
-    if described := re.fullmatch(
-        r"([\w ]+?) for (.*)", names.demangle(symbol)
-    ):  # a vtable, a typeinfo, a guard
+    if described := re.fullmatch(r"([\w ]+?) for (.*)", demangle(symbol)):  # a vtable, a typeinfo, a guard
         name = names.joined(names.suffix(described[2]), names.suffix(described[1]))
     owner = next((scope for scope in node.scopes() if scope.kind == "DISubprogram"), None) if node else None
     choices = [

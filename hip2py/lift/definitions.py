@@ -22,7 +22,7 @@ class Definition:
         self.name = names[0]
         self.location = location
         self.is_library = is_library
-        self._twin = self
+        self._twin: Self = self
 
     @property
     def canonical(self) -> Self:

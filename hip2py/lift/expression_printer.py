@@ -287,6 +287,8 @@ class ExpressionPrinter:
             return self.enumerator(value.type, member)
         if _is_letter(value):
             return Code(f"{self.builtin('char')}({quoted(chr(int(value.value)))})")
+        if value.is_letter:
+            return Code(f"{self.builtin('ord')}({quoted(chr(int(value.value)))})")
         if isinstance(value.constant, Constant):
             return Code(self.defined(value.constant))
         if isinstance(value.constant, Binary):

@@ -30,9 +30,11 @@ from hip2py.lift.syntax import (
     Match,
     Member,
     Name,
+    New,
     Reference,
     Return,
     Statement,
+    Symbol,
     Variable,
     address_effects,
     assigned_variable,
@@ -119,7 +121,18 @@ def _may_stand_at_use(value: Expression, variable: Variable, statement: Statemen
         operands = list(parent.operands)
     if variable.escaped:
         bare = value.operands[0] if isinstance(value, Convert) else value
-        bound = isinstance(parent, AddressOf) and isinstance(grandparent, Reference)
+        callee = (
+            grandparent.operands[0]
+            if isinstance(grandparent, Call) and not isinstance(grandparent, New)
+            else None
+        )
+        is_receiver = (
+            isinstance(callee, Symbol) and getattr(callee.definition, "owner", None) is variable.type
+        )
+        bound = isinstance(parent, AddressOf) and (
+            isinstance(grandparent, Reference)
+            or (is_receiver and grandparent and grandparent.operands[1] is parent)
+        )
         if not bound or (is_place(bare) and bare.type is value.type):
             return False
     return not conflict(earlier, value.effects)

@@ -20,7 +20,7 @@ from hip2py.lift.abi import is_composite
 from hip2py.lift.definitions import Record
 from hip2py.lift.places import Address
 from hip2py.lift.state import State, Value, as_expression, converted
-from hip2py.lift.syntax import ANYTHING, Convert, Evaluate, Expression, Literal, Name, Untranslatable
+from hip2py.lift.syntax import ANYTHING, Convert, Element, Evaluate, Expression, Literal, Name, Untranslatable
 
 _DEEPEST_ADDRESS = 12
 _ATOMICS = {
@@ -219,6 +219,12 @@ def _write_bit_field(
             step = state.producer(source, opcode)
             source = step.operands[0] if step and step.name.startswith(name) else source
         value = state.expression(source)
+        if (
+            isinstance(value, Convert)
+            and isinstance(value.operands[0].type, IntType)
+            and width <= value.type.size * 8 < value.operands[0].type.bits
+        ):
+            value = value.operands[0]
     state.skipped.update((*chain, final))
     state.assign(field, value)
     return True
@@ -266,6 +272,22 @@ def _whole_object(address: Address, size: int) -> Expression | None:
     return places.find(address, lambda ctype: places.size_of(ctype) == size and ctype is not boolean)
 
 
+def _all_but_padding(address: Address, size: int) -> Expression | None:
+    """clang leaves a class's final padding alone, in case a derived class uses it. Nothing does in an array."""
+
+    def fits(ctype: CType) -> bool:
+        return (
+            isinstance(ctype, Record)
+            and max((f.end_bit for f in ctype.fields), default=8) <= size * 8 < ctype.size * 8
+        )
+
+    place = places.find(address, fits)
+    is_complete = isinstance(place, Name) or (
+        isinstance(place, Element) and not build.is_literal(place.operands[1], 0)
+    )
+    return place if is_complete else None
+
+
 def copy(state: State, function: str, destination: ir.Value, source: ir.Value, count: ir.Value) -> None:
     """A copy of a whole object is an assignment."""
     size = count.bits if isinstance(count, ir.Number) else 0
@@ -284,6 +306,7 @@ def copy(state: State, function: str, destination: ir.Value, source: ir.Value, c
     ):
         return state.assign(whole, constant)
     start = state.address(source)
+    whole = whole or _all_but_padding(target, size)
     if whole and (same := places.find(start, lambda ctype: ctype is whole.type)):
         return state.assign(whole, same)
     other = _whole_object(start, size) if size else None

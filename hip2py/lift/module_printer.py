@@ -149,7 +149,7 @@ class ModulePrinter:
                 for record in function.operand_classes:
                     record.overloads.append(function)
 
-    def _source_order(self, definition: Definition) -> tuple[bool, int, int]:
+    def _source_order(self, definition: Definition) -> tuple[bool, int, tuple[int, int]]:
         location = definition.location
         if location is None or definition.is_library:
             return (
@@ -159,10 +159,10 @@ class ModulePrinter:
                     for n, kind in enumerate((CType, Constant, GlobalVariable, object))
                     if isinstance(definition, kind)
                 ),
-                0,
+                (0, 0),
             )
         files = self._sources.own_files
-        return False, -files.index(location.file) if location.file in files else -len(files), location.line
+        return False, -files.index(location.file) if location.file in files else -len(files), location[1:]
 
     def _write(self, definition: Definition, reserved: set[str], is_draft: bool = False) -> Piece:
         printer = CallPrinter({}, plain=is_draft)

@@ -1,12 +1,12 @@
 """Python identifiers for C++ names."""
 
-import ctypes
 import keyword
 import re
 import unicodedata
 from collections.abc import Container
-from functools import cache
 from itertools import accumulate, count
+
+from hip2py.symbols import demangle
 
 # Operator, number of operands -> the name of Python's special method, without its underscores.
 OPERATORS = {
@@ -131,21 +131,6 @@ def suffix(arguments: str) -> str:
 
 def joined(*words: str) -> str:
     return identifier("_".join(word.rstrip("_") for word in words if word))
-
-
-@cache
-def demangle(symbol: str) -> str:
-    if not symbol.startswith("_Z"):
-        return symbol
-    library = ctypes.CDLL("libstdc++.so.6")
-    function = library["__cxa_demangle"]
-    function.restype = ctypes.c_void_p
-    text = function(symbol.partition(".")[0].encode(), None, None, None)
-    if not text:
-        return symbol
-    readable = ctypes.string_at(text).decode(errors="replace")
-    library.free(ctypes.c_void_p(text))
-    return readable
 
 
 def declaration_parts(symbol: str) -> tuple[list[str], list[str]]:

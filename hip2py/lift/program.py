@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from hip2py.errors import Hip2pyError
 from hip2py.lang.types import CType
-from hip2py.lift import names
 from hip2py.lift.definitions import Function, GlobalVariable
 from hip2py.lift.syntax import Untranslatable
+from hip2py.symbols import demangle
 
 if TYPE_CHECKING:
     from hip2py.lift.unit import Unit
@@ -66,7 +66,7 @@ class Program:
             try:
                 unit.finish(definition)
             except Untranslatable as problem:
-                message = f"cannot translate {problem}, in {names.demangle(definition.symbol)}"
+                message = f"cannot translate {problem}, in {demangle(definition.symbol)}"
                 raise Hip2pyError(message, definition.location) from None
 
     def finish_all(self) -> None:

@@ -9,6 +9,7 @@ from hip2py.lift.device_unit import DeviceUnit
 from hip2py.lift.module_printer import ModulePrinter
 from hip2py.lift.package_printer import PackagePrinter, PythonModule
 from hip2py.lift.whole_program import Lifted, lift_program
+from hip2py.symbols import demangle
 
 
 def library_name(name: str) -> str:
@@ -18,7 +19,9 @@ def library_name(name: str) -> str:
 def check_device_code(lifted: Lifted) -> None:
     for unit in lifted.program.units:
         for symbol, use in unit.undefined().items() if isinstance(unit, DeviceUnit) else ():
-            message = f"device code uses `{names.demangle(symbol)}`, which is not defined; add the source that defines it"
+            message = (
+                f"device code uses `{demangle(symbol)}`, which is not defined; add the source that defines it"
+            )
             raise Hip2pyError(message, use or Location(unit.path, 1))
 
 

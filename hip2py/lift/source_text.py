@@ -92,7 +92,7 @@ class SourceFile:
                 self.text[self.text.rfind("\n", 0, match.start()) + 1 : match.start()].strip()
             )
             for offset, line in enumerate(match[0].removesuffix("*/").split("\n")):
-                words = re.sub(r"^\s*(//+!?|/\*+!?|\*+(?=\s|$)) ?", "", line).rstrip()
+                words = re.sub(r"^\s*(//+!?|/\*+!?|\*+(?=\s|$))? ?", "", line).rstrip()
                 words = "".join(letter if letter.isprintable() else " " for letter in words)
                 if words.strip():
                     self.comments[self._line + offset] = Comment(words, follows_code and not offset)
@@ -202,7 +202,7 @@ class Sources:
                         match for text in _CONSTANTS.findall(line) for match in _DECLARATOR.finditer(text)
                     )
                     for match in (*_MACRO.finditer(line), *declarators):
-                        yield match[1], match[2], Location(path, number)
+                        yield match[1], match[2], Location(path, number, line.find(match[1]) + 1)
 
     def library_constant(self, name: str) -> Constant | None:
         """One of HIP's flags, or of C's best-known macros."""

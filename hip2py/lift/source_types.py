@@ -175,7 +175,7 @@ class SourceTypes:
     def record_named(self, qualified: str, arguments: str = "") -> CType | None:
         """The class that a demangled name spells. One of the standard library may be known by name alone."""
         word = qualified.rpartition("::")[2]
-        nodes = [node for node in self._debug.records_named(word) if not node.has_flag("FwdDecl")]
+        nodes = self._debug.records_named(word)
         wanted = (arguments or "<char").replace(" ", "")
         nodes = [node for node in nodes if node.name.replace(" ", "").startswith(word + wanted)] or (
             nodes if len(nodes) == 1 and not arguments else []

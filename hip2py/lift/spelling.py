@@ -7,6 +7,7 @@ import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from hip2py.errors import Location
 from hip2py.lang.types import ArrayType, CType, FloatType, IntType, NumberType, i32
@@ -22,6 +23,13 @@ _TOKEN = re.compile(
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "//", ast.LShift: "<<", ast.RShift: ">>"}
 _PUNCTUATION = ("+", "-", "*", "/", "<<", ">>", "(", ")")
 _LONGEST_FORMULA = 11  # tokens
+
+
+@lru_cache(maxsize=16)
+def _tokens(code: str) -> tuple[list[str], list[int | float | None]]:
+    """Also the numbers that are written out."""
+    tokens = _TOKEN.findall(code)
+    return tokens, [parse_number(token) for token in tokens if token[0] in ".0123456789"]
 
 
 class Speller:
@@ -45,20 +53,16 @@ class Speller:
             fits = not isinstance(ctype, IntType) or ctype.lowest <= value <= ctype.highest * 2 + 1
             return fits and ctype.convert(value) == number.value
 
-        tokens = _TOKEN.findall(file.statement_at(location.line))
+        tokens, written = _tokens(file.statement_at(location.line))
         if number.value in (0, 1, -1):  # These also come from `++` and from tests, so only flags are trusted.
-            tokens = (
-                [token for token in tokens if token.startswith(("hip", "EXIT_")) or token[0].isdigit()]
-                if is_argument
-                else []
-            )
-        if not tokens or any(agrees(parse_number(token)) for token in tokens if token[0] in ".0123456789"):
+            tokens = [token for token in tokens if token.startswith(("hip", "EXIT_"))] if is_argument else []
+        if not tokens or any(map(agrees, written)):
             return number
         if any(map(agrees, file.letters.get(location.line, ()))):
             return Literal(ctype, (), number.value, is_letter=True)
         if ctype.size < 2:
             return number
-        named = [list(self._meanings(token, ctype)) for token in tokens]
+        named = [list(self._meanings(token, ctype)) if token[0].isidentifier() else [] for token in tokens]
         found = next((meaning for meanings in named for value, meaning in meanings if agrees(value)), None)
         if found is None and isinstance(ctype, IntType) and any(named):
             found = next(
@@ -141,13 +145,10 @@ def _formula(
     """Every part is small and not negative, so Python's arithmetic and C's agree on it."""
     value: int | float
     match node:
-        case ast.Name() | ast.Constant(value=int()):
-            value, result = (
-                leaves[node.id]
-                if isinstance(node, ast.Name)
-                else (node.value, build.literal(node.value, ctype))
-            )  # type: ignore[arg-type, assignment]
-            result = build.convert(ctype, result)
+        case ast.Name():
+            value, result = leaves[node.id][0], build.convert(ctype, leaves[node.id][1])
+        case ast.Constant(value=int(value)):
+            result = build.literal(value, ctype)
         case ast.BinOp() if type(node.op) in _OPERATORS:
             (x, left), (y, right) = (_formula(side, leaves, ctype) for side in (node.left, node.right))
             operator = _OPERATORS[type(node.op)]

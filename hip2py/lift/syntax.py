@@ -5,10 +5,9 @@ Every conversion is explicit here; the printer leaves out those that the kernel 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from hip2py.errors import Location
 from hip2py.lang.types import ArrayType, CType, VolatileType
@@ -21,6 +20,20 @@ READS = 1
 WRITES = 2
 PINNED = 4  # must run once, in the same lanes: a wavefront operation or a volatile read
 ANYTHING = READS | WRITES | PINNED
+
+
+T = TypeVar("T")
+
+
+class _computed_once(Generic[T]):
+    """functools.cached_property takes a lock in Python 3.11, which costs more than these properties do."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: object, owner: type) -> T:
+        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+        return value
 
 
 class Untranslatable(Exception):
@@ -43,15 +56,15 @@ class Expression:
     type: CType
     operands: tuple[Expression, ...]
 
-    @cached_property
+    @_computed_once
     def variables(self) -> frozenset[Variable]:
         return frozenset().union(*(operand.variables for operand in self.operands))
 
-    @cached_property
+    @_computed_once
     def depth(self) -> int:
         return 1 + max((operand.depth for operand in self.operands), default=0)
 
-    @cached_property
+    @_computed_once
     def effects(self) -> int:
         """Valid only once the whole function is lifted, when it is known which variables escape."""
         return self.own_effects() | self.operand_effects()
@@ -92,7 +105,7 @@ class Text(Expression):
 class Name(Expression):
     variable: Variable
 
-    @cached_property
+    @_computed_once
     def variables(self) -> frozenset[Variable]:
         return frozenset([self.variable])
 

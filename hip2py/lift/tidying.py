@@ -60,7 +60,7 @@ def _return_constants(body: list[Statement]) -> None:
     for setter in filter(sets_result, body[:]):
         if writes[assigned_variable(setter)] == 1:
             propagate(setter, list(walk(body)))
-            if all(assigned_variable(setter) not in reads_of(statement) for statement in walk(body)):
+            if all(setter.values[0].variables.isdisjoint(reads_of(statement)) for statement in walk(body)):
                 body.remove(setter)
 
 

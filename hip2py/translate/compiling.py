@@ -31,8 +31,10 @@ def compile_file(path: Path, options: CompileOptions) -> Compiled:
         raise Hip2pyError(f"{path} is Fortran, which is not translated; `hip2py run` can run it")
     stored = inputs.cached("ir", [str(path), repr(options)], lambda seen: _compile(path, options, seen))
     host, device, included, sought, header = stored
-    texts = [zlib.decompress(text).decode() if text else "" for text in (host, device)]
-    return Compiled(path, options, *texts, included, sought, HeaderContents(*header) if header else None)
+    host, device = (zlib.decompress(text).decode() if text else "" for text in (host, device))
+    return Compiled(
+        path, options, host, device, included, sought, HeaderContents(*header) if header else None
+    )
 
 
 def compile_files(paths: Sequence[Path], options: CompileOptions) -> list[Compiled]:

@@ -39,7 +39,7 @@ def find_files(root: Path, output: Path) -> list[Path]:
 def module_names(root: Path, files: Iterable[Path]) -> dict[Path, str]:
     """A source keeps its stem. Where that is taken, as a header's often is, the suffix is added."""
     chosen: dict[Path, str] = {root: ""}
-    taken = set()
+    taken: set[str] = set()
 
     def name_of(path: Path, *wishes: str) -> str:
         if path not in chosen:

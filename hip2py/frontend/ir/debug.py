@@ -12,6 +12,7 @@ from hip2py.frontend.ir.tokens import IRError, unescape
 
 _NODE = re.compile(r"![0-9]+ = (?:distinct )?!(\w*)[({]")
 _FIELD = re.compile(r'(\w+): ("[^"]*"|[^,()]*)')
+_REFERENCE = re.compile("![0-9]{1,20}")
 _ITEM = re.compile(r"![0-9]+|null")
 _SYMBOL = re.compile(r'linkageName: "(\w+)"')
 _COMPOSITE = re.compile(r'DICompositeType\(tag: DW_TAG_(?:struct|class|union)\w+, name: "(\w+)')
@@ -25,7 +26,7 @@ class Node:
         self.number = number
         self.kind = start[1]
         self._info = info
-        self._line = line
+        self._scope_numbers: tuple[int, ...] | None = None
         self._content = line[start.end() :]
         self._fields: dict[str, str] = dict(_FIELD.findall(self._content))
 
@@ -50,7 +51,7 @@ class Node:
         return [self._resolve(item) for item in _ITEM.findall(items._content)] if items else []
 
     def _resolve(self, reference: str) -> Node | None:
-        return self._info.node(int(reference[1:])) if re.fullmatch("![0-9]{1,20}", reference) else None
+        return self._info.node(int(reference[1:])) if _REFERENCE.fullmatch(reference) else None
 
     @property
     def tag(self) -> str:
@@ -74,9 +75,19 @@ class Node:
     def location(self) -> Location:
         return Location(self.file, self.integer("line"), self.integer("column", 1))
 
-    @cached_property
+    @property
     def scope_numbers(self) -> tuple[int, ...]:
-        return tuple(scope.number for scope in self.scopes())
+        """Those of `scopes`. Each scope is read once, however many lines it holds."""
+        unknown, node = [], self
+        while node._scope_numbers is None:
+            if (scope := node.node("scope")) is None:
+                node._scope_numbers = ()
+            else:
+                unknown.append((node, scope))
+                node = scope
+        for inner, scope in reversed(unknown):
+            inner._scope_numbers = (scope.number, *(scope._scope_numbers or ()))
+        return self._scope_numbers or ()
 
     def scopes(self) -> list[Node]:
         """From the innermost outward."""
@@ -89,7 +100,8 @@ class Node:
 
 class DebugInfo:
     def __init__(self, lines: list[str]) -> None:
-        self._lines = {line[1 : line.find(" ")]: line for line in lines}
+        numbered = ((line[1 : line.find(" ")], line) for line in lines)
+        self._lines = {number: line for number, line in numbered if number.isascii() and number.isdigit()}
         self._nodes: dict[int, Node] = {}
 
     def node(self, number: int) -> Node:

@@ -266,11 +266,14 @@ class Calls(Operators):
         self.set_fields(place, fields)
         return place
 
-    def _char(self, letter: Typed) -> Typed:
+    def _ord(self, letter: Typed) -> Literal:
         text = letter.op.attr if isinstance(letter, Value) else None
         if not isinstance(text, bytes) or len(text) != 2:
-            raise Hip2pyError('char needs one ASCII letter, as in char("a")')
-        return Value(ir.const(i8, text[0]), i8)
+            raise Hip2pyError('expected one ASCII letter, such as "a"')
+        return Literal(text[0])
+
+    def _char(self, letter: Typed) -> Typed:
+        return Value(ir.const(i8, self._ord(letter).value), i8)
 
     def _addr(self, place: Typed) -> Typed:
         if isinstance(place, Static) and isinstance(place.object, Function):
@@ -367,4 +370,5 @@ _FORMS: dict[int, Callable[..., Typed]] = {
     id(max): Calls._max,
     id(abs): Calls._abs,
     id(len): Calls._len,
+    id(ord): Calls._ord,
 }

@@ -19,7 +19,9 @@ class ParsedFile:
         while pending:
             node = pending.pop()
             if isinstance(node, ast.FunctionDef):
-                self.functions[min(part.lineno for part in (node, *node.decorator_list))] = node
+                self.functions[
+                    min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+                ] = node
             pending.extend(child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr))
 
 

@@ -212,6 +212,7 @@ class Values:
             if self._binds_to_reference(typed, unqualified(target.target)):
                 return self.address_as(typed, unqualified(target.target))
         machine = machine_type(target)
+        source: CType
         match self.loaded(typed):
             case Literal(number) if isinstance(target, NumberType):
                 return const(target, number)
@@ -225,7 +226,7 @@ class Values:
                 op, source = ir.floating("function", ptr, function), ptr
             case Place(address, ArrayType(element=element)):
                 op, source = address, pointer_to(element)
-            case Value(op, source) if source is not void:  # type: ignore[assignment]
+            case Value(op, source) if source is not void:
                 pass
             case _:
                 raise Hip2pyError(f"expected {target}, not {type_of(typed)}")
