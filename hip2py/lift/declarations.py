@@ -52,7 +52,7 @@ def new_function(
     function = Function(choices, subprogram.location if subprogram else None, is_library)
     function.symbol, function.signature = symbol, signature
     if operator == "()" or (operator, operands) in names.OPERATORS:
-        function.operator, function.special = operator, f"__{word}__"
+        function.operator, function.special = operator, f"__{word.rstrip('_')}__"
     elif own_name == outer and is_method:
         function.special = "__init__"
     if is_method and isinstance(scope, Record):

@@ -74,7 +74,7 @@ class DeviceUnit(Unit):
         self.module.function_lines[f"{name}.export"] = [
             f'define internal {result} @"{name}.export"{parameters} {{',
             f'  {"" if is_void else "%returned = "}call {result} @"{name}"{parameters}',
-            "  ret void" if is_void else f"  ret {result} %returned",
+            "  ret void" if is_void else f"  ret {re.sub('zeroext|signext|inreg', '', result)} %returned",
         ]
         adapter = self.function(f"{name}.export")
         adapter.names = [names.joined(definition.names[0], "for_other_units")]

@@ -118,7 +118,10 @@ class Image:
                     fields.append(field)
         bits = int.from_bytes(self._data[offset : offset + record.size], "little")
         covered = sum((1 << field.end_bit) - (1 << field.bit_offset) for field in fields)
-        if bits & ~covered:
+        addresses = self._offsets[
+            bisect_left(self._offsets, offset) : bisect_left(self._offsets, offset + record.size)
+        ]
+        if bits & ~covered or any(not covered >> (address - offset) * 8 & 1 for address in addresses):
             return self._bytes(record, offset)
         return Construct(record, tuple(self._field(field, offset, bits) for field in fields), tuple(fields))
 

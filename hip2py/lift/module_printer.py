@@ -21,6 +21,7 @@ _MODULE_WORDS = (
     "annotations",
     "SYMBOLS",
     "SOURCE_MAP",
+    "WARP_SIZE",
     "self",
     "link",
     "run_main",
@@ -324,6 +325,10 @@ class ModulePrinter:
                 )
         return _table("SOURCE_MAP", rows)
 
+    def warp_size(self) -> list[str]:
+        """clang has folded it into the code, so whoever launches these kernels must know it."""
+        return [f"WARP_SIZE = {self._sources.warp_size}"] * (self._sources.warp_size != 64)
+
     def heading(self, title: str, file: str | None, imports: list[str]) -> list[str]:
         """The docstring, the comment with which the source starts, and the imports."""
         docstring = '"""' + quoted(title)[1:-1].replace('\\"', '"').replace('"', "'") + '"""'
@@ -342,7 +347,7 @@ class ModulePrinter:
         ordered = self.in_order(self.pieces)
         imports = import_lines("hip2py.lang", self.builtins(ordered) & set(lang.__all__))
         rows = [(symbol, CallPrinter({}).defined(definition)) for symbol, definition in symbols.items()]
-        lines = [*self.heading(title, file, imports), *self.body(ordered), ""]
+        lines = [*self.heading(title, file, imports), *self.body(ordered), "", *self.warp_size()]
         return "\n".join([*lines, *_table("SYMBOLS", rows), *self.source_map(ordered, folder), ""])
 
 

@@ -115,12 +115,16 @@ def _without_defaults(text: str) -> str:
     return text
 
 
+def _vector_name(match: re.Match[str]) -> str:
+    return match[1].replace("unsigned ", "u").replace("signed ", "").replace(" ", "") + match[2]
+
+
 def suffix(arguments: str) -> str:
     """A few words for template arguments or parameter types: `<unsigned int, 4>` gives `u32_4`."""
     arguments = re.sub(r"\((?:lambda|unnamed)[^()]*:(\d+):\d+\)", r"lambda\1", arguments)
     arguments = re.sub(r"\(anonymous namespace\)::|\w+::|\bconst\b|(?<=\d)[UL]+\b", "", arguments)
     arguments = re.sub(r"\bbasic_(\w+)<char ?>", r"\1", _without_defaults(arguments))
-    arguments = re.sub(r"HIP_vector_type<([\w ]+), (\d)\w*>", r"\1\2", arguments)
+    arguments = re.sub(r"HIP_vector_type<([\w ]+), (\d)\w*>", _vector_name, arguments)
     for long, short in _SHORT_TYPES.items():
         arguments = arguments.replace(long, short)
     words = re.findall("[A-Za-z0-9]+", arguments.replace("*", " ptr").replace("-", " minus"))

@@ -111,6 +111,11 @@ class PackagePrinter:
             head += ["", "# These come from modules that import this one, so `link` binds them later."]
             head += [" = ".join([*awaited[start : start + 3], "None"]) for start in range(0, len(awaited), 3)]
         lines = [*printer.heading(module.title, module.source, head), *printer.body(module.definitions), ""]
+        lines += (
+            printer.warp_size()
+            if any(getattr(d, "decorator", "") == "kernel" for d in module.definitions)
+            else []
+        )
         if self._is_package:
             lines += printer.source_map(
                 module.definitions, os.path.join(self._folder, *module.name.split(".")[:-1])

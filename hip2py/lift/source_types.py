@@ -312,6 +312,19 @@ class SourceTypes:
             return void
         raise Untranslatable(f"the type {getattr(type, 'name', type)}")
 
+    def literal_type(self, type: ir.Type) -> CType:
+        """A type with a field for each of the IR's, however the source describes it."""
+        if isinstance(type, ir.Array):
+            return array_of(self.literal_type(type.element), type.length)
+        if not isinstance(type, ir.Struct):
+            return self._storage(type)
+        fields = [
+            Field(f"f{n}", self.literal_type(part), at * 8) for n, (at, part) in enumerate(ir.parts_of(type))
+        ]
+        return Record(
+            [names.joined(_struct_word(type), "parts")], None, True, type.size, lambda: Layout(None, fields)
+        )
+
     def unsigned(self, type: ir.Int) -> CType:
         return integer_type(type.bits, False)
 

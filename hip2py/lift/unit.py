@@ -281,6 +281,7 @@ class Unit:
                 found = common[key] = declarations.new_variable(
                     declared, node, self.maker(declared), self.types
                 )
+                found.type = self._describable(found.type, declared)
                 found.lengths = Speller(self.sources, self.types).lengths(
                     found.type, None if found.is_library else found.location
                 )
@@ -288,6 +289,18 @@ class Unit:
             assert isinstance(found, GlobalVariable)
             self._variables[name] = found
         return self._variables[name]
+
+    def _describable(self, ctype: CType, declared: ir.GlobalVariable) -> CType:
+        """The IR's own type, if the source's has no field for an address in the initialiser, as for a virtual base."""
+        if (
+            isinstance(declared.initializer, ir.Aggregate)
+            and "@" in self._first_module(declared.name).variable_lines[declared.name][1:]
+        ):
+            try:
+                Image(declared.initializer, lambda constant: build.zero(build.VOID_POINTER)).value(ctype)
+            except Untranslatable:
+                return self.types.literal_type(declared.type)
+        return ctype
 
     def finish(self, definition: Function | GlobalVariable) -> None:
         if isinstance(definition, Function):

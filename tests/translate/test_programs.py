@@ -70,6 +70,8 @@ def test_an_edit_takes_effect_and_is_kept(tmp_path):
     output_of("hip2py", "translate", "--warp-size", "32", "small.hip", cwd=tmp_path)
     script = tmp_path / "small.py"
     assert output_of(sys.executable, script, "x") == "32 x\n"
+    assert "\nWARP_SIZE = 32\n" in script.read_text()
+    assert "\nWARP_SIZE = 32\n" in output_of("hip2py", "translate", "--warp-size=32", "--kernels-only", "small.hip", cwd=tmp_path)
 
     script.write_text(script.read_text().replace("p[threadIdx.x] = warpSize", "p[threadIdx.x + 1] = 5"))
     line = script.read_text().splitlines().index("    p[threadIdx.x + 1] = 5") + 1

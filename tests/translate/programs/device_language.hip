@@ -20,6 +20,9 @@ BOTH long vectors(int i) {
   w.xy = v.zz, w[i & 3] += 100;
   Floats f = {1.5f, float(i)};
   f += __builtin_convertvector(w.lo, Floats);
+  ulong4 masks = make_ulong4(i, 6, 7, 8) & make_ulong4(5, 3, 3, 3);
+  masks |= masks & 1ul;
+  if (masks.x != (i & 5)) return -1;
   return w.x + w.y * 3 + w.z * 5 + w.w * 7 + __builtin_bit_cast(long, f) % 1000;
 }
 
