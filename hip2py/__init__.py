@@ -19,7 +19,7 @@ _HOMES = {
     "Module": "interface.loading",
     "load": "interface.loading",
     "dtype": "interface.dtypes",
-    "on_card": "cuda.interface",
+    "on_card": "interface.card",
     "_launcher": "interface.launching",
     "load_ipython_extension": "interface.magic",
 }

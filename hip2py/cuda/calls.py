@@ -83,8 +83,7 @@ def hipMemPrefetchAsync(address: int, size: int, index: int, handle: int) -> Non
 
 def _refusal(name: str) -> Callable[..., NoReturn]:
     def refuse(*arguments: object) -> NoReturn:
-        origin = callsite.origin()
-        raise Hip2pyError(f"{name} does not work on a CUDA device", origin and origin())
+        raise Hip2pyError(f"{name} does not work on a CUDA device", callsite.origin()())
 
     return refuse
 

@@ -13,7 +13,8 @@ from hip2py.lower.abi import Layout, Site
 # The site's number, the thread's number, then the block's index. A site of 0 means that none has failed.
 _RECORD = struct.Struct("<IIIHH")
 # The driver's errors for a kernel that the card has stopped.
-_STOPPED = {ILLEGAL_ADDRESS, 702, 710, *range(714, LAUNCH_FAILURE + 1)}
+_BAD_ADDRESSES = {ILLEGAL_ADDRESS, 716, 717}
+_STOPPED = _BAD_ADDRESSES | {702, 710, 714, 715, 718, LAUNCH_FAILURE}
 
 
 class FaultRecord:
@@ -42,7 +43,8 @@ class FaultRecord:
             return KernelFault(Finding(site.action, site.text, site.location, (note,)), LAUNCH_FAILURE)
         if error and error.code in _STOPPED:
             note = "the card does not say where; a run on the CPU does"
-            finding = Finding("invalid-pointer", f"the card stopped a kernel: {error.reason}", None, (note,))
+            kind = "invalid-pointer" if error.code in _BAD_ADDRESSES else "crash"
+            finding = Finding(kind, f"the card stopped a kernel: {error.reason}", None, (note,))
             return KernelFault(finding, error.code)
         return None
 

@@ -80,8 +80,7 @@ class CardVariant:
         self._function = checked(cu.cuModuleGetFunction(module, compiled.entry.encode()))
         if statics or compiled.sites:
             first_site = faults.register(self.name, self.layout, compiled.sites)
-            status, address, _ = cu.cuModuleGetGlobal(module, b"table")
-            checked((status,))
+            address = checked(cu.cuModuleGetGlobal(module, b"table")[:2])
             card().upload(address, array("Q", [faults.address, first_site, *statics]).tobytes())
 
     def _dynamic_bytes(self, wanted: int) -> int:

@@ -73,6 +73,8 @@ class Unit:
         return FIRST_VARIABLE + self.variables.setdefault(variable, len(self.variables))
 
     def globals(self) -> list[str]:
+        if not (self.variables or self.sites):  # Every launch would pay for a bank of constants.
+            return list(self.module.definitions.values())
         words = FIRST_VARIABLE + len(self.variables)
         table = (
             f"@{TABLE} = addrspace(4) externally_initialized global [{words} x i64] zeroinitializer, align 8"

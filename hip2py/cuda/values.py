@@ -1,7 +1,7 @@
 """Writes the IR's values as LLVM instructions for one thread."""
 
 from hip2py.cuda.unit import TABLE, Unit
-from hip2py.lang.types import CType, FloatType, IntType, f32, i32, i64, u32, u64
+from hip2py.lang.types import CType, FloatType, IntType, f32, i32, i64, u32
 from hip2py.lang.variables import Variable
 from hip2py.lower import ir, lanes
 from hip2py.lower.emit.values import FUNCTIONS, OPERATORS
@@ -12,7 +12,7 @@ from hip2py.lower.lanes.code import Code, Value, constant, llvm_type
 _REGISTERS = {"threadIdx": "tid", "blockIdx": "ctaid", "gridDim": "nctaid"}
 # These saturate and turn NaN into 0, as the language does.
 _EXACT_CONVERSIONS: dict[tuple[CType, CType], str] = {(f32, i32): "f2i", (f32, u32): "f2ui"}
-_DEEPEST_INDEX = 6
+_DEEPEST_INDEX = 4
 
 
 class ValueEmitter:
@@ -92,13 +92,11 @@ class ValueEmitter:
         result: Value = operation.build(code, *operands)
         return result
 
-    def _offset(self, address: Value, index: Op, scale: int) -> Value:
-        wide = self.code.resize(self._index(index, _DEEPEST_INDEX), i64 if index.type is not u64 else u64)
+    def _offset(self, address: Value, index: Op, scale: int, depth: int = _DEEPEST_INDEX) -> Value:
+        """As in C, a sum that is a signed index is taken not to overflow. Its terms are added to the address
+        one by one, so that neighbouring elements share a base."""
+        if depth and index.name in ("add", "sub") and isinstance(index.type, IntType) and index.type.signed:
+            address = self._offset(address, index.args[0], scale, depth - 1)
+            return self._offset(address, index.args[1], scale if index.name == "add" else -scale, depth - 1)
+        wide = self.code.resize(self.value(index), i64)
         return self.code.byte_offset(address, self.code.binary("mul", wide, scale))
-
-    def _index(self, op: Op, depth: int) -> Value:
-        """As in C, a signed index is taken not to overflow, so that neighbours share one base address."""
-        signed = isinstance(op.type, IntType) and op.type.signed
-        if not (depth and signed and op.name in ("add", "sub", "mul")):
-            return self.value(op)
-        return self.code.binary(f"{op.name} nsw", *(self._index(arg, depth - 1) for arg in op.args))

@@ -70,7 +70,7 @@ class Debugger:
         self._pdb: Any = KernelPdb(nosigint=True)
         self._pdb.reset()
         self._launcher: Any = SimpleNamespace(f_back=None, f_trace=None)
-        self._pdb.stopframe = self._launcher
+        self._pdb.set_next(self._launcher)  # No frame is this one, so nothing stops until it is asked to.
         self._frame: Any = self._launcher
         self._callback = ctypes.CFUNCTYPE(None, ctypes.c_int32, ctypes.c_uint64)(self._notify)
         pool().symbols[probes.notify.symbol] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0

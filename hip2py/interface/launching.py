@@ -98,7 +98,7 @@ def _launcher(function: Function) -> Launcher:
     if function.kind != "kernel":
         raise TypeError(f"{function.name} is not a kernel")
     if chosen_device() == "cuda":
-        from hip2py.cuda.interface import on_card
+        from hip2py.interface.card import on_card
 
         return on_card(function)
     namespace = function.python.__globals__

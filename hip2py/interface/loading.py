@@ -41,7 +41,7 @@ def load(
     """Translate the device code of a HIP file, or of HIP text. A string is text if it holds a `{`."""
     kind, usual_warp_size = Module, 64
     if chosen_device(device) == "cuda":
-        from hip2py.cuda.interface import LoadedOnCard
+        from hip2py.interface.card import LoadedOnCard
 
         kind, usual_warp_size = LoadedOnCard, 32
     warp_size = usual_warp_size if warp_size is None else warp_size
