@@ -268,7 +268,9 @@ class _FunctionWriter(Instructions):
                 self._note_site(op)
                 self._c_call("hipLaunchKernel", _LAUNCH, i32, args, [], None)
             case "malloc" | "free":
-                return self._call(type, self.statics.declare(op.name), typed)
+                return self._call(
+                    type, self.statics.declare(op.name, type, llvm_type(op.args[0].type)), typed
+                )
             case "initialize":
                 self._copy(args[0], args[1], op.attr.size)
             case "memcpy" | "memmove":
@@ -423,8 +425,13 @@ class _FunctionWriter(Instructions):
             if returned.registers
             else llvm_type(result)
         )
+        # With its true prototype, LLVM knows a function of the C library, and may fold or hoist its calls.
+        prototype = ", ".join([argument.split()[0] for argument in arguments] + ["..."] * bool(variadic))
         value = self._call(
-            type, self.statics.declare(symbol), [*arguments, *extra], len(arguments) if variadic else None
+            type,
+            self.statics.declare(symbol, type, prototype),
+            [*arguments, *extra],
+            len(arguments) if variadic else None,
         )
         if not returned.registers:
             return value

@@ -36,7 +36,7 @@ class Statics:
         self.registrations: list[str] = []
 
     def declare(self, symbol: str, result: str = "void", parameters: str = "...") -> str:
-        """Calls give their own types, so only LLVM's intrinsics need exact ones here."""
+        """Calls give their own types, so a declaration may leave them out."""
         self.declared.setdefault(symbol, f"declare {result} {global_name(symbol)}({parameters})")
         return global_name(symbol)
 

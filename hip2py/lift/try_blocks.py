@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from hip2py.lift import expressions as build
 from hip2py.lift.graph import Node
 from hip2py.lift.structure import Jump, Label
-from hip2py.lift.syntax import Assign, Call, Expression, Raise, Statement, Try, Variable, walk
+from hip2py.lift.syntax import Assign, Call, Expression, Raise, Statement, Try, Untranslatable, Variable, walk
 
 
 @dataclass(eq=False)
@@ -47,6 +47,8 @@ def wrap_in_tries(statements: list[Statement], scopes: list[Scope], parents: dic
     # The inner ones come first. Nothing shows what lies around a `catch (...)`.
     for scope in sorted(scopes, key=lambda scope: (scope.chain()[-1] is CALLER, -len(scope.chain()))):
         wrapper.wrap(statements, scope)
+    if any(wrapper.exposed(statement) - {CALLER} for statement in statements):
+        raise Untranslatable("this nesting of `try` and jumps")
 
 
 class _Wrapper:
@@ -55,14 +57,14 @@ class _Wrapper:
         self._own: dict[Statement, set[Scope]] = {}
         self._handled: dict[Statement, Scope] = {}
 
-    def _exposed(self, statement: Statement) -> set[Scope]:
+    def exposed(self, statement: Statement) -> set[Scope]:
         """Where the exceptions that leave a statement must go."""
         if statement not in self._own:
             self._own[statement] = scopes_of(statement)
         found = set(self._own[statement])
         for body in statement.bodies[1:] if statement in self._handled else statement.bodies:
             for nested in body:
-                found |= self._exposed(nested)
+                found |= self.exposed(nested)
         if (scope := self._handled.get(statement)) and scope.catches and scope.parent:
             found.add(scope.parent)
         return found
@@ -71,7 +73,7 @@ class _Wrapper:
         position = 0
         while position < len(statements):
             statement = statements[position]
-            exposed = self._exposed(statement)
+            exposed = self.exposed(statement)
             # A cleanup goes as close to the calls as it can, since its object may not exist before them.
             is_apart = bool(
                 scope.cleanup
@@ -107,18 +109,19 @@ class _Wrapper:
             for node in s.nodes
         }
         end = last = start + 1
-        while last < len(statements) and self._exposed(statement := statements[last]) <= {scope}:
+        while last < len(statements) and self.exposed(statement := statements[last]) <= {scope}:
             if isinstance(statement, Label) and (statement.node in outside or statement.ends_loop):
                 break
             last += 1
-            end = last if self._exposed(statement) else end
+            end = last if self.exposed(statement) else end
         handlers = (
             [_copied(scope.cleanup)] if scope.cleanup else [[Jump(None, node=node)] for node in scope.nodes]
         )
-        is_alone = not any(scope in self._exposed(other) for other in statements[end:])
+        is_alone = not any(scope in self.exposed(other) for other in statements[end:])
         if scope.catches and is_alone and not self._jumps_to(statements[:start], scope):
             handlers = [
-                self._take_clause(statements, end, node) or [Jump(None, node=node)] for node in scope.nodes
+                self._take_clause(statements, end, node, scope.parent) or [Jump(None, node=node)]
+                for node in scope.nodes
             ]
             end = self._extended(
                 statements,
@@ -134,13 +137,15 @@ class _Wrapper:
 
     def _extended(self, statements: list[Statement], end: int, outside: set[Node]) -> int:
         """What cannot throw may still be part of the source's `try`, which a clause must not run."""
-        while end < len(statements) and not self._exposed(statement := statements[end]):
+        while end < len(statements) and not self.exposed(statement := statements[end]):
             if isinstance(statement, Label) and (statement.node in outside or statement.ends_loop):
                 break
             end += 1
         return end
 
-    def _take_clause(self, statements: list[Statement], start: int, node: Node) -> list[Statement]:
+    def _take_clause(
+        self, statements: list[Statement], start: int, node: Node, outer: Scope | None
+    ) -> list[Statement]:
         """Remove the code of a catch clause from further down, if it is in this list."""
         labels = [(n, s) for n, s in enumerate(statements) if n >= start and isinstance(s, Label)]
         first = next((n for n, label in labels if label.node is node and not label.ends_loop), None)
@@ -155,6 +160,13 @@ class _Wrapper:
             len(statements),
         )
         clause = statements[first + 1 : last]
+        # What only this clause leads to may lie beyond the scope around the `try`.
+        if (
+            outer
+            and outer is not CALLER
+            and any(outer not in s.chain() for part in clause for s in self.exposed(part))
+        ):
+            return []
         del statements[first:last]
         return clause
 
