@@ -88,7 +88,7 @@ def _program_modules() -> dict[str, dict[str, Any]]:
 
 
 def _is_from_language(value: object) -> bool:
-    return type(value).__module__.startswith("hip2py.lang") or (
+    return str(type(value).__module__).startswith("hip2py.lang") or (
         isinstance(value, type) and "__ctype__" in vars(value)
     )
 
