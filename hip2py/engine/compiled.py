@@ -12,6 +12,7 @@ from hip2py.errors import Hip2pyError, Location
 from hip2py.lang.functions import Function
 from hip2py.lang.variables import Variable
 from hip2py.lower.abi import Layout, Options, Site
+from hip2py.progress import while_slow
 
 if TYPE_CHECKING:
     from hip2py.lower.program import Namespace
@@ -46,8 +47,10 @@ def compile_kernel(
     for symbol, location in unit.externs.items():
         if not (symbol.startswith("hip2py_") or linker.is_in_process(symbol)):
             raise Hip2pyError(f"the device function {symbol} is not defined", location)
+    with while_slow(f"compiling the kernel {kernel.name}"):
+        code = linker.compile_text(text, entries)
     return Compiled(
-        linker.compile_text(text, entries),
+        code,
         entries[0],
         unit.layout,
         list(unit.sites),

@@ -15,6 +15,8 @@ from hip2py.lower.pipeline import HEADER
 from hip2py.lower.target import Target
 
 _SIGNATURE_END = re.compile(r"\)\s*\n\{")
+# LLVM's good register allocator takes time quadratic in a function's branches.
+_MOST_OPTIMISED_BLOCKS = 4000
 # LLVM's context serves one thread at a time.
 _lock = threading.Lock()
 
@@ -41,9 +43,11 @@ def assembly(text: str, entries: Collection[str], target: Target) -> str:
 
 
 @cache
-def _machine(target: Target) -> llvm.TargetMachine:
+def _machine(target: Target, effort: int = 2) -> llvm.TargetMachine:
     triple = llvm.Target.from_default_triple()
-    return triple.create_target_machine(target.cpu, target.features, opt=2, reloc="pic", codemodel="small")
+    return triple.create_target_machine(
+        target.cpu, target.features, opt=effort, reloc="pic", codemodel="small"
+    )
 
 
 def optimized(source: str, target: Target) -> llvm.ModuleRef:
@@ -65,7 +69,9 @@ def object_code(text: str, entries: Collection[str], target: Target) -> bytes:
     gc.disable()
     try:
         with _lock:
-            return bytes(_machine(target).emit_object(optimized(assembly(text, entries, target), target)))
+            module = optimized(assembly(text, entries, target), target)
+            blocks = max(sum(1 for _ in function.blocks) for function in module.functions)
+            return bytes(_machine(target, 2 if blocks <= _MOST_OPTIMISED_BLOCKS else 0).emit_object(module))
     finally:
         if collecting:
             gc.enable()

@@ -183,6 +183,8 @@ class _Translate(LoweringPass):
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
+        # A list would be searched once for every instruction.
+        state.bc.labels = set(state.bc.labels)
         flow = _Flow(state.bc)
         flow.run()
         reader = interpreter.Interpreter(state.func_id)
