@@ -8,6 +8,7 @@ from hip2py.build import program
 from hip2py.cli.options import CompilerCommand, compile_options
 from hip2py.cli.run_options import run_options
 from hip2py.frontend.options import CompileOptions
+from hip2py.progress import while_slow
 from hip2py.runtime.process import RunOptions
 
 
@@ -46,7 +47,9 @@ def run(
     is_translation = any(source.suffix == ".py" for source in sources)
     if host == "native" and not is_translation:
         link_flags = [*(f"-L{folder}" for folder in library_dirs), *(f"-l{name}" for name in libraries)]
-        program.run(program.build(sources, options, link_flags), arguments, options.architecture, running)
+        with while_slow(f"compiling {sources[0].name}"):
+            image = program.build(sources, options, link_flags)
+        program.run(image, arguments, options.architecture, running)
 
     from hip2py.translate import programs
 

@@ -25,7 +25,7 @@ TRIPLE = f"{os.uname().machine}-linux-gnu"
 LANGUAGES = dict.fromkeys((".hip", ".cu", ".cpp", ".cc", ".cxx", ".c++"), "hip") | {".c": "c"}
 MAX_SOURCE_MB = 64
 _OLDEST_GLIBC = "2.28"
-_UNOPTIMISED_IR = "-O0 -Xclang -disable-llvm-passes -g -fno-discard-value-names -S -emit-llvm -o -".split()
+_UNOPTIMISED_IR = "-O0 -Xclang -disable-llvm-passes -g -fstandalone-debug -fno-discard-value-names -S -emit-llvm -o -".split()
 
 
 class CompileError(Hip2pyError):

@@ -63,11 +63,10 @@ def _holder(place: Place, extent: Triple, verb: str) -> Allocation | None:
     else:
         require(not (settings.check and findings.use_after_free(pointer, verb)))
         return None
-    last = allocation if allocation.start <= pointer else None
-    # Mappings of virtual memory may adjoin, and the host's own memory goes on after a registered part.
-    while last and last.kind != "registered" and place.address + size > last.end:
-        last = table.find(last.end)
-    if last is None:
+    # The host's own memory goes on after a registered part.
+    if pointer < allocation.start or (
+        place.address + size > allocation.end and allocation.kind != "registered"
+    ):
         findings.transfer_past_end(allocation, place.address, size, verb)
         raise HipError(INVALID_VALUE)
     return allocation

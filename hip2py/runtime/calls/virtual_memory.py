@@ -57,22 +57,42 @@ def _mapped(start: int, size: int) -> list[Allocation]:
     return [other for other in memory.owned() if other.start < start + size and start < other.end]
 
 
+def _is_reserved(start: int, size: int) -> bool:
+    return any(0 <= start - first <= held[0] - size for first, held in _reservations.items())
+
+
 def hipMemMap(start: int, size: int, offset: int, handle: int, flags: int) -> None:
     file, device = _physical[handle]
     require(0 < size <= os.fstat(file).st_size and offset == flags == 0 and not _mapped(start, size))
-    require(any(0 <= start - first <= held[0] - size for first, held in _reservations.items()))
+    require(_is_reserved(start, size))
     require(libc.mmap(start, size, memory.READ_WRITE, mmap.MAP_SHARED | memory.MAP_FIXED, file, 0) == start)
-    memory.enter(Allocation(start, size, "device", callsite.origin(), memory.Block(device)))
+    # A kernel's pointer belongs to one allocation, so ranges that touch become one.
+    end = start + size
+    for neighbour in _mapped(start - 1, size + 2):
+        if _is_reserved(neighbour.start, neighbour.size):
+            _withdraw(neighbour)
+            start, end = min(start, neighbour.start), max(end, neighbour.end)
+    _enter(start, end, device)
+
+
+def _enter(start: int, end: int, device: Device) -> None:
+    if start < end:
+        memory.enter(Allocation(start, end - start, "device", callsite.origin(), memory.Block(device)))
+
+
+def _withdraw(allocation: Allocation) -> None:
+    memory.block_of(allocation).device.drain()
+    memory.release(allocation)
 
 
 def hipMemUnmap(start: int, size: int) -> None:
-    pieces = _mapped(start, size)
-    require(pieces and all(memory.block_of(piece).mapping is None for piece in pieces))
-    require(all(start <= piece.start and piece.end <= start + size for piece in pieces))
-    for piece in pieces:
-        memory.block_of(piece).device.drain()
-        memory.release(piece)
-        memory.reserve(piece.size, memory.NO_ACCESS, piece.start)
+    require(size and start % memory.PAGE == size % memory.PAGE == 0 and _is_reserved(start, size))
+    require(runs := _mapped(start, size))
+    for run in runs:
+        _withdraw(run)
+        _enter(run.start, start, memory.block_of(run).device)
+        _enter(start + size, run.end, memory.block_of(run).device)
+    memory.reserve(size, memory.NO_ACCESS, start)
 
 
 def hipMemSetAccess(start: int, size: int, descriptions: CData, count: int) -> None:

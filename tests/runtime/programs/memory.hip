@@ -169,7 +169,13 @@ void one_page_mapped_twice() {
   OK(hipMemRelease(physical));
   OK(hipMemset(range + page - 1, 9, 2));
   EXPECT(fetch(range) == 9 && fetch(range + 1) == 0);
-  OK(hipMemUnmap(range, 2 * page));
+  size_t size;
+  OK(hipMemGetAddressRange(nullptr, &size, range));
+  EXPECT(size == 2 * page);  // So a kernel may cross the seam.
+  OK(hipMemUnmap(range, page));
+  FAILS(hipErrorInvalidValue, hipMemset(range, 0, 1));
+  EXPECT(fetch(range + page) == 9);
+  OK(hipMemUnmap(range + page, page));
   OK(hipMemAddressFree(range, 2 * page));
 }
 
