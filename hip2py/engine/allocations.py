@@ -13,7 +13,9 @@ MAP_NORESERVE = 0x4000
 _MOST_ALLOCATIONS = 1 << 22
 # A 32-bit index can reach past the end of anything smaller.
 HUGE_BYTES = 2**32 - 2**20
-_PAIR = struct.Struct("<QQ")
+_ENTRY = struct.Struct("<QQQ")
+# A GPU gives out whole pages, so there a small overrun lands in padding, and can be read back.
+_MOST_PADDING = 4096
 
 Origin = Callable[[], Location | None]
 
@@ -46,6 +48,11 @@ class Allocation:
         self.freed_at: Origin | None = None
 
     @property
+    def padding(self) -> int:
+        """How far past its end a kernel's access is carried out, though it is reported."""
+        return min(self.gap, _MOST_PADDING)
+
+    @property
     def end(self) -> int:
         return self.start + self.size
 
@@ -72,11 +79,11 @@ class _Sorted:
 
 
 class Table:
-    """Compiled code sees a version and a count, then each start and size. An odd version means a change
+    """Compiled code sees a version and a count, then each start, size and padding. An odd version means a change
     is under way."""
 
     def __init__(self) -> None:
-        self.memory = untouched_memory(_PAIR.size * (_MOST_ALLOCATIONS + 1))
+        self.memory = untouched_memory(_ENTRY.size * (_MOST_ALLOCATIONS + 1))
         self.huge_count = 0
         # Called with each allocation as it is added, and as it is removed.
         self.watchers: list[Callable[[Allocation, bool], None]] = []
@@ -92,7 +99,9 @@ class Table:
             index = self._live.insert(allocation)
             self._words[0] += 1
             self._shift(index, index + 1)
-            _PAIR.pack_into(self.memory, _PAIR.size * (index + 1), allocation.start, allocation.size)
+            _ENTRY.pack_into(
+                self.memory, _ENTRY.size * (index + 1), allocation.start, allocation.size, allocation.padding
+            )
             self._finish(allocation, 1)
 
     def remove(self, start: int) -> Allocation:
@@ -107,7 +116,7 @@ class Table:
 
     def _shift(self, source: int, target: int) -> None:
         self.memory.move(
-            _PAIR.size * (target + 1), _PAIR.size * (source + 1), _PAIR.size * (self._words[1] - source)
+            _ENTRY.size * (target + 1), _ENTRY.size * (source + 1), _ENTRY.size * (self._words[1] - source)
         )
 
     def _finish(self, allocation: Allocation, change: int) -> None:

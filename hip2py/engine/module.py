@@ -23,6 +23,8 @@ from hip2py.lang.variables import Variable
 from hip2py.lower.abi import MOST_ARGUMENT_BYTES, Dimensions, Options
 from hip2py.lower.target import host_target
 
+# Code for one shape of block is faster, but a program may try hundreds. Later ones share their code.
+_MOST_OWN_SHAPES = 6
 _storage: dict[int, Storage] = {}
 _modules: dict[int, list[DeviceModule]] = defaultdict(list)
 _compiling = threading.RLock()
@@ -119,6 +121,7 @@ class Kernel:
             for offset, ctype in zip(offsets, function.signature.parameters.values(), strict=True)
         ]
         self._variants: dict[tuple[Dimensions, bool], Variant] = {}
+        self._compiled: dict[Options, Compiled] = {}
         if self.argument_bytes > MOST_ARGUMENT_BYTES:
             raise Hip2pyError(
                 f"the arguments of {self.name} take {self.argument_bytes} bytes; the limit is {MOST_ARGUMENT_BYTES}"
@@ -133,7 +136,14 @@ class Kernel:
         return self._variants[block, huge]
 
     def _load(self, block: Dimensions, huge: bool) -> Variant:
-        options = Options(block, self.module.warp_size, host_target().lanes, huge, settings.check)
+        options = Options(
+            block,
+            self.module.warp_size,
+            host_target().lanes,
+            huge,
+            settings.check,
+            settings.bounds or settings.check,
+        )
         if not settings.debugs(self):
             with suppress(BreakpointFound):
                 return self._load_plain(block, options)
@@ -151,11 +161,15 @@ class Kernel:
 
     def _load_plain(self, block: Dimensions, options: Options) -> Variant:
         module = self.module
-        compiled = self._cached(
-            (options, host_target()),
-            lambda linked: compile_kernel(self.function, options, module.storage.definitions.get, linked),
-        )
+        if len(self._variants) >= _MOST_OWN_SHAPES:
+            options = options._replace(block=(0, 1, 1) if block[1:] == (1, 1) else (0, 0, 0))
+        if options not in self._compiled:
+            self._compiled[options] = self._cached(
+                (options, host_target()),
+                lambda linked: compile_kernel(self.function, options, module.storage.definitions.get, linked),
+            )
+        compiled = self._compiled[options]
         addresses = [module.storage.place(static).start for static in compiled.statics]
         return Variant(
-            self.function, compiled, addresses, module.device, lambda: self.prepare(block, huge=True)
+            self.function, compiled, addresses, module.device, lambda: self.prepare(block, huge=True), block
         )

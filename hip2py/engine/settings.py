@@ -11,6 +11,8 @@ class Settings:
     def __init__(self) -> None:
         self.warp_size = 64
         self.check = False
+        # Off only to measure what the checks cost.
+        self.bounds = not os.environ.get("HIP2PY_NO_BOUNDS")
         # Picks the kernels to compile for the debugger.
         self.debugs: Callable[[Any], bool] = lambda kernel: False
         self._workers: int | None = None

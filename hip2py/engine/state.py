@@ -16,11 +16,15 @@ HEAP_SMALLEST_BITS = 5
 HEAP_HEADER = 16
 
 
+class Entry(Extent):
+    padding: u64
+
+
 class AllocationTable(Struct):
     version: u64
     count: u64
     # Highest first, and as many as `count`.
-    extents: Array[Extent, 0]
+    entries: Array[Entry, 0] = at(24)
 
 
 class State(Struct):

@@ -3,6 +3,7 @@
 import struct
 from array import array
 from collections.abc import Callable
+from functools import cache
 
 from hip2py.check.report import Finding, KernelFault
 from hip2py.engine import faults, linker
@@ -18,6 +19,11 @@ from hip2py.lower.abi import Dimensions, Extent, Launch, offset_of
 _pack_request = struct.Struct("<QQIIII").pack
 
 
+@cache
+def _load(code: bytes, entry: str, imports: tuple[tuple[str, int], ...]) -> int:
+    return linker.load(code, [entry], dict(imports))[entry]
+
+
 class Variant:
     def __init__(
         self,
@@ -26,7 +32,9 @@ class Variant:
         statics: list[int],
         device: int,
         for_huge: Callable[[], "Variant"],
+        block: Dimensions | None = None,
     ) -> None:
+        """`block` is needed where the code was compiled for many shapes."""
         self.name = kernel.name
         self.location = kernel.location
         self.layout = compiled.layout
@@ -41,6 +49,8 @@ class Variant:
         self.static_shared_bytes = sum(size for *_, size in compiled.shared)
         self._for_huge = None if self.layout.huge else for_huge
         self._most_blocks = [self.layout.most_blocks(axis) for axis in range(3)]
+        if block and self.layout.open_axes:
+            self.layout = self.layout._replace(block=block, row=block[0])
         workers = pool()
         workers.grow_to(settings.workers)
         if compiled.uses_heap:
@@ -58,7 +68,7 @@ class Variant:
         )
         self._reported = bytearray(len(self.sites))
         launch = Launch(
-            entry=linker.load(compiled.code, [compiled.entry], symbols)[compiled.entry],
+            entry=_load(compiled.code, compiled.entry, tuple(symbols.items())),
             statics=self._tables[0].buffer_info()[0],
             shared=self._tables[1].buffer_info()[0],
             reported=linker.address_of(self._reported),
@@ -69,6 +79,8 @@ class Variant:
             device=device,
             parameter_bytes=round_up(kernel.argument_layout.size, 8),
             workers=settings.workers,
+            block=self.layout.block,
+            groups=self.layout.groups,
             polls=compiled.polls,
         )
         record = bytearray(Launch.__ctype__.size)

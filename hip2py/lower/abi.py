@@ -33,6 +33,8 @@ class Launch(Struct):
     shared_count: u32
     device: i32
     workers: u32
+    block: Array[u32, 3]
+    groups: u32
     # Any argument bytes past these are the extents of Python's arrays, one for each pointer parameter.
     parameter_bytes: u32
     polls: bool
@@ -143,6 +145,8 @@ class Layout(NamedTuple):
     warp_size: int
     # Whether an index may pass 2**31. If none can, more is known of each.
     huge: bool = False
+    # How many of the block's sides only the launch knows: 0, 1 or 3. `block` is then the longest row.
+    open_axes: int = 0
 
     @property
     def lanes(self) -> int:
@@ -157,16 +161,18 @@ class Layout(NamedTuple):
 
     def most_blocks(self, axis: int) -> int:
         """The longest side of a grid that is not huge."""
-        return (2**31 - 1) // round_up(self.block[axis], self.width) - 1
+        return (2**31 - 1) // round_up(self.block[0 if self.open_axes else axis], self.width) - 1
 
 
 class Options(NamedTuple):
+    # A side of 0 is left open, so that one compilation serves many shapes.
     block: Dimensions
     warp_size: int
     # The lanes in a group, unless the kernel or the block's shape calls for another number.
     lanes: int
     huge: bool = False
     check: bool = False
+    bounds: bool = True
 
 
 def function_address(function: Function) -> int:

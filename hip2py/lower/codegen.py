@@ -16,7 +16,7 @@ from hip2py.lower.target import Target
 
 _SIGNATURE_END = re.compile(r"\)\s*\n\{")
 # LLVM's good register allocator takes time quadratic in a function's branches.
-_MOST_OPTIMISED_BLOCKS = 4000
+_MOST_DIVERGENT_BRANCHES = 700
 # LLVM's context serves one thread at a time.
 _lock = threading.Lock()
 
@@ -69,9 +69,10 @@ def object_code(text: str, entries: Collection[str], target: Target) -> bytes:
     gc.disable()
     try:
         with _lock:
-            module = optimized(assembly(text, entries, target), target)
-            blocks = max(sum(1 for _ in function.blocks) for function in module.functions)
-            return bytes(_machine(target, 2 if blocks <= _MOST_OPTIMISED_BLOCKS else 0).emit_object(module))
+            effort = 2 if text.count("if any_lane(") <= _MOST_DIVERGENT_BRANCHES else 0
+            return bytes(
+                _machine(target, effort).emit_object(optimized(assembly(text, entries, target), target))
+            )
     finally:
         if collecting:
             gc.enable()

@@ -5,6 +5,7 @@ from hip2py.lower import ir
 from hip2py.lower.abi import Dimensions, Layout
 from hip2py.lower.builder import Builder
 from hip2py.lower.ir import Op, const
+from hip2py.target import MAX_THREADS_PER_BLOCK
 
 
 class Positions(Layout):
@@ -27,8 +28,16 @@ class Positions(Layout):
         first = build.binary("mul", build.binary("rem", self.group(), per_row), self.width)
         return build.binary("add", first, self.lane()), build.binary("div", self.group(), per_row)
 
+    def _side(self, axis: int) -> Op:
+        if axis < self.open_axes:
+            return ir.floating("position", u32, f"blockDim.{'xyz'[axis]}", MAX_THREADS_PER_BLOCK)
+        return const(u32, self.block[axis])
+
     def is_thread(self, build: Builder) -> Op:
         """False in the lanes that pad a row or the last group."""
+        if self.open_axes:
+            x, y, z = map(self._side, range(3))
+            return build.binary("lt", self.number(build), build.binary("mul", build.binary("mul", x, y), z))
         if self.row > self.block[0]:
             return build.binary("lt", self._column_and_row(build)[0], self.block[0])
         return build.binary("lt", self.number(build), self.lanes)
@@ -39,7 +48,12 @@ class Positions(Layout):
         if name == "warpSize":
             return const(i32, self.warp_size)
         if name == "blockDim":
-            return const(u32, self.block[axis])
+            return self._side(axis)
+        if name == "threadIdx" and self.open_axes == 3:
+            index = self.number(build)
+            for lower in range(axis):
+                index = build.binary("div", index, self._side(lower))
+            return build.binary("rem", index, self._side(axis))
         if name == "threadIdx":
             if self.block[axis] == 1:
                 return const(u32, 0)
@@ -53,6 +67,9 @@ class Positions(Layout):
 
 
 def choose_layout(block: Dimensions, warp_size: int, widest: int, lockstep: bool, huge: bool) -> Layout:
+    if 0 in block:
+        longest = choose_layout((MAX_THREADS_PER_BLOCK, 1, 1), warp_size, widest, lockstep, huge)
+        return longest._replace(open_axes=block.count(0))
     threads = block[0] * block[1] * block[2]
     enough = 1 << (threads - 1).bit_length()
     if lockstep:

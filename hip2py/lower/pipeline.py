@@ -59,7 +59,7 @@ def lower_kernel(
     better = _layout_for(program, options._replace(lanes=best_lanes(analyses[entry], options.lanes)))
     if better != layout and layout.width == options.lanes:
         layout, analyses = better, _analyse(program, better)
-    unit = Unit(layout, check=options.check)
+    unit = Unit(layout, check=options.check, bounds=options.bounds)
     unit.argument_bytes = kernel.argument_layout.size
     for op in (arg for each in analyses.values() for node in ir.walk(each.body) for arg in ir.operands(node)):
         if isinstance(op.attr, Variable) and op.attr.space == "shared":

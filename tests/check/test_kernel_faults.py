@@ -42,3 +42,9 @@ def test_some_bugs_need_no_option(name, status):
 
 def test_what_is_right_on_a_gpu_raises_no_alarm():
     assert output_of("hip2py", "run", "--check", HERE / "benign.hip") == "8128 512 1 4 2016\n"
+
+
+def test_an_overrun_touches_only_its_own_padding():
+    result = call("hip2py", "run", HERE / "overrun.hip")
+    assert (result.returncode, result.stdout) == (0, "40 0\n")
+    assert reported(result.stderr) == {(line, "out-of-bounds") for line in (7, 8, 10)}

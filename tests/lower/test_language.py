@@ -20,6 +20,7 @@ from hip2py.lang import (
     atomic_store,
     atomicAdd,
     bits,
+    blockDim,
     blockIdx,
     cdiv,
     cmod,
@@ -264,3 +265,26 @@ def test_the_lowered_listing_keeps_common_values_scalar():
     text = lowered_source({"previous": previous}, 64)
     compile(text, "lowered", "exec")
     assert "while group < " in text and "gather" not in text and "scatter" not in text
+
+
+@kernel
+def reverse_ranks(out: Ptr[u32]) -> None:
+    ranks = shared(u32, 1024)
+    rank = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x
+    count = blockDim.x * blockDim.y * blockDim.z
+    ranks[rank] = threadIdx.x + 1000 * threadIdx.y + 1000000 * threadIdx.z
+    syncthreads()
+    out[blockIdx.x * count + rank] = ranks[count - 1 - rank]
+
+
+def test_many_shapes_of_block():
+    for block in [(x, 1, 1) for x in (*range(1, 80, 7), 1024)] + [
+        (3, 5, 7),
+        (32, 32, 1),
+        (1, 1, 9),
+        (17, 2, 1),
+    ]:
+        z, y, x = np.indices(block[::-1]).reshape(3, -1)
+        out = np.zeros(2 * x.size, np.uint32)
+        reverse_ranks[2, block](out)
+        assert np.array_equal(out, np.tile((x + 1000 * y + 1000000 * z)[::-1], 2))

@@ -8,6 +8,7 @@ from hip2py.engine.state import (
     HEAP_HEADER,
     HEAP_SMALLEST_BITS,
     HEAP_ZONE_BITS,
+    Entry,
 )
 from hip2py.lang.functions import device
 from hip2py.lang.primitives import addr, atomic_load
@@ -22,22 +23,22 @@ def _reaches(extent: Extent, address: u64) -> bool:
 
 
 @device
-def _in_table(address: u64) -> Extent:
+def _in_table(address: u64) -> Entry:
     table = state.table
-    extents = Ptr[Volatile[Extent]](addr(table.extents))
+    entries = Ptr[Volatile[Entry]](addr(table.entries))
     while True:
         version = atomic_load(addr(table.version))
         count = atomic_load(addr(table.count))
         low, high = u64(0), count
         while low < high:
             middle = (low + high) // 2
-            if extents[middle].start > address:
+            if entries[middle].start > address:
                 low = middle + 1
             else:
                 high = middle
-        found = Extent(extents[low].start, extents[low].size)
+        found = Entry(entries[low].start, entries[low].size, entries[low].padding)
         if version % 2 == 0 and atomic_load(addr(table.version)) == version:
-            return found if low < count else Extent()
+            return found if low < count else Entry()
 
 
 @device
@@ -116,13 +117,14 @@ def hip2py_permit(worker: Ptr[Worker], site: i32, lane: i32, address: u64, start
         if _reaches(found, address) or address - u64(worker.scratch) < worker.scratch_bytes:
             start, size = found.start, found.size
     # A null pointer ends the kernel even where an overrun was reported before.
-    if (
-        (start or size)
-        and worker.launch.reported[site >> SITE_INDEX_SHIFT] & 1
-        and (address >= 4096 or not start)
-    ):
-        return False
-    return judge(worker, site, lane, address, start, size)
+    is_known = (start or size) and (address >= 4096 or not start)
+    if not is_known or not worker.launch.reported[site >> SITE_INDEX_SHIFT] & 1:
+        if judge(worker, site, lane, address, start, size):
+            return True
+    holder = _in_table(address)
+    return _holds(
+        Extent(holder.start, holder.size + holder.padding), address, site % SITE_WRITES
+    ) and start in (0, holder.start)
 
 
 @device

@@ -316,7 +316,7 @@ class ControlEmitter(EffectEmitter):
         self._between = self.suite
         prelude, loop = self.suite.placeholder(), self.suite.placeholder()
         loop.add("group = u32(0)")
-        turn = inner = loop.open(f"while group < {self.layout.groups}:")
+        turn = inner = loop.open(f"while group < {self.groups}:")
         self.mask = ALL
         if self._wide_mask is not None:
             self.mask = self.fresh("mask")

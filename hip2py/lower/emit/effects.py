@@ -60,7 +60,7 @@ class EffectEmitter(ValueEmitter):
         """The bounds to check an access against, and how to describe it."""
         action = {"load": "read", "store": "write", "atomic": "update"}[access.name]
         site = Site(action, access.location, accessed_type(access).size)
-        if self.unit.native:
+        if not self.unit.bounds:
             return "None", site
         holder = self.memory.objects[access]
         if holder.name == "lookup":

@@ -18,7 +18,7 @@ def _text(decorator: str, header: str, emitter: ControlEmitter, body: Suite) -> 
     return "\n".join([decorator, *function.lines()]) + "\n"
 
 
-def _write_turns(name: str, analysis: Analysis, unit: Unit) -> tuple[str, str]:
+def _write_turns(name: str, analysis: Analysis, unit: Unit, groups: str) -> tuple[str, str]:
     """A function that runs one group until it must wait, and the line that runs a block with it."""
     emitter = ControlEmitter(analysis, unit, is_kernel=False)
     suite = emitter.suite
@@ -28,7 +28,7 @@ def _write_turns(name: str, analysis: Analysis, unit: Unit) -> tuple[str, str]:
     frame_bytes = round_up(emitter.stack_bytes + _SAVED_REGISTER_BYTES, FRAME_ALIGN) + FRAME_ALIGN
     unit.scratch_bytes = round_up(unit.scratch_bytes, FRAME_ALIGN)
     frames = f"offset(read(ptr, worker, {offset_of(Worker, 'scratch')}), {unit.reserve(frame_bytes * unit.layout.groups)})"
-    arguments = f"worker, symbol({name!r}), {frames}, u64({frame_bytes}), u32({unit.layout.groups})"
+    arguments = f"worker, symbol({name!r}), {frames}, u64({frame_bytes}), {groups}"
     text = _text(
         f"@jit(void, ptr, ptr, width={unit.layout.width}, resumable=True)",
         f"def {name}(worker, frame):",
@@ -50,7 +50,7 @@ def write_kernel(procedure: Procedure, analysis: Analysis, unit: Unit) -> str:
         loop.add("call(void, 'hip2py_begin_block', None, worker)")
     group_function = ""
     if analysis.takes_turns:
-        group_function, line = _write_turns(f"{unit.name(procedure)}_group", analysis, unit)
+        group_function, line = _write_turns(f"{unit.name(procedure)}_group", analysis, unit, emitter.groups)
         loop.add(line)
     else:
         emitter.write()

@@ -11,11 +11,14 @@ _SHARED_GAP = 64
 
 
 class Unit:
-    def __init__(self, layout: Layout, native: bool = False, check: bool = False) -> None:
+    def __init__(
+        self, layout: Layout, native: bool = False, check: bool = False, bounds: bool = True
+    ) -> None:
         self.layout = layout
         # Native code is plain C-like code, with no worker, no lanes and no bounds checks.
         self.native = native
         self.check = check
+        self.bounds = bounds and not native
         self.sites: dict[Site, int] = {}
         self.statics: dict[Variable | bytes, int] = {}
         self.shared: dict[Variable, int] = {}

@@ -85,6 +85,12 @@ class ValueEmitter:
         return self.once(f"read(ptr, worker, {offset_of(Worker, 'scratch')})", "scratch")
 
     @property
+    def groups(self) -> str:
+        if self.layout.open_axes:
+            return self.once(f"read(u32, {self.launch}, {offset_of(Launch, 'groups')})", "groups")
+        return f"u32({self.layout.groups})"
+
+    @property
     def outer(self) -> Suite:
         """Where a line goes that runs once for the block."""
         return self.region.prelude if self.region else self.suite
@@ -237,6 +243,8 @@ class ValueEmitter:
             return self.once(f"read(i32, {self.launch}, {offset_of(Launch, 'device')})")
         register, axis = name.split(".")
         distance = 4 * "xyz".index(axis)
+        if register == "blockDim":
+            return self.once(f"read(u32, {self.launch}, {offset_of(Launch, 'block') + distance})")
         if register == "gridDim":
             return self.once(
                 f"read(u32, {self.launch}, {offset_of(Launch, 'grid') + distance})", f"grid_{axis}"
