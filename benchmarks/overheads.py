@@ -1,4 +1,4 @@
-"""Start-up, copies and scaling, each beside the yardstick that it is judged by."""
+"""Start-up, copies and launches, each beside the yardstick that it is judged by."""
 
 import os
 import subprocess
@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+
+import hip2py
 
 HERE = Path(__file__).parent
 HIP2PY = str(Path(sys.executable).with_name("hip2py"))
@@ -35,6 +37,12 @@ def start_up() -> Iterator[Row]:
         first = min(process_time(*hello, repeat=1, HIP2PY_CACHE=f"{folder}/{run}") for run in range(3))
         yield "first run of hello, empty cache", first, *yardstick
         yield "second run of hello", process_time(*hello, repeat=5, HIP2PY_CACHE=f"{folder}/0"), *yardstick
+
+
+def launch_from_python() -> float:
+    """A launch from Python returns when the kernel has finished."""
+    empty, out = hip2py.load(HERE / "kernels" / "empty.hip").empty, np.zeros(1, np.int32)
+    return min(timeit.repeat(lambda: empty[1, 1](out), number=1, repeat=10000))
 
 
 def copies() -> Iterator[Row]:
