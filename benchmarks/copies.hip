@@ -23,5 +23,5 @@ int main(int, char** argv) {
   double fill = best_time([&] { return hipMemset(device, 7, bytes); });
   double copy = best_time([&] { return hipMemcpy(host, device, bytes, hipMemcpyDeviceToHost); });
   printf("%.9f %.9f\n", copy, fill);
-  return std::count(host, host + bytes, 7) != ptrdiff_t(bytes);
+  return hipFree(device) != hipSuccess || std::count(host, host + bytes, 7) != ptrdiff_t(bytes);
 }

@@ -13,6 +13,7 @@
 struct Argument {
   char value[8];  // a scalar, or the address of a buffer
   size_t bytes;
+  void* buffer;
 };
 
 static void check(bool succeeded, const char* what) {
@@ -25,7 +26,7 @@ static Argument load(const char* path) {
   FILE* file = fopen(path, "rb");
   check(file, path);
   fseek(file, 0, SEEK_END);
-  Argument argument{{}, size_t(ftell(file))};
+  Argument argument{{}, size_t(ftell(file)), nullptr};
   rewind(file);
   void* data = malloc(argument.bytes);
   check(fread(data, 1, argument.bytes, file) == argument.bytes, path);
@@ -33,10 +34,9 @@ static Argument load(const char* path) {
   if (strstr(path, ".scalar")) {
     memcpy(argument.value, data, argument.bytes);
   } else {
-    void* buffer;
-    check(hipMalloc(&buffer, argument.bytes) == hipSuccess, "hipMalloc");
-    check(hipMemcpy(buffer, data, argument.bytes, hipMemcpyHostToDevice) == hipSuccess, "hipMemcpy");
-    memcpy(argument.value, &buffer, sizeof buffer);
+    check(hipMalloc(&argument.buffer, argument.bytes) == hipSuccess, "hipMalloc");
+    check(hipMemcpy(argument.buffer, data, argument.bytes, hipMemcpyHostToDevice) == hipSuccess, "hipMemcpy");
+    memcpy(argument.value, &argument.buffer, sizeof argument.buffer);
   }
   free(data);
   return argument;
@@ -50,7 +50,7 @@ template <class T> static T value_of(const Argument& argument) {
 
 static void save(const Argument& argument, const char* path) {
   void* data = malloc(argument.bytes);
-  check(hipMemcpy(data, value_of<void*>(argument), argument.bytes, hipMemcpyDeviceToHost) == hipSuccess, "hipMemcpy");
+  check(hipMemcpy(data, argument.buffer, argument.bytes, hipMemcpyDeviceToHost) == hipSuccess, "hipMemcpy");
   FILE* file = fopen(path, "wb");
   check(file && fwrite(data, 1, argument.bytes, file) == argument.bytes, path);
   fclose(file);
@@ -81,6 +81,7 @@ template <class... Types> static void measure(void (*kernel)(Types...), char** a
     spent += seconds;
   }
   printf("%.9f %.9f\n", first, best);
+  for (Argument& argument : arguments) check(hipFree(argument.buffer) == hipSuccess, "hipFree");
 }
 
 int main(int, char** argv) { measure(KERNEL, argv); }
