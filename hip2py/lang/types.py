@@ -77,9 +77,16 @@ class IntType(NumberType):
         self.lowest = -(1 << bits - 1) if signed else 0
         self.highest = self.lowest + (1 << bits) - 1
 
+    @property
+    def carrier(self) -> IntType:
+        """The GPU converts a float to this, and a narrower integer keeps the low bits."""
+        return u32 if self is u16 else i32
+
     def convert(self, value: float) -> int:
         if self.bits == 1:
             return int(value != 0)
+        if isinstance(value, float) and self.bits < 32:
+            value = self.carrier.convert(value)
         if isinstance(value, float):
             return 0 if value != value else int(min(max(value, self.lowest), self.highest))
         return (int(value) - self.lowest) % (1 << self.bits) + self.lowest

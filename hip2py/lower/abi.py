@@ -47,10 +47,12 @@ class Launch(Struct):
     chunk: u64
     # Workers write these, so they have a cache line of their own.
     next_block: u64 = at(192)
+    # Counted only if the kernel polls, where it shows that waiting is not in vain.
+    finished_blocks: u64
     error: i32
     arrived: u32
     grid_phase: u32
-    # Threads that were started for this launch alone, and have not finished.
+    # Threads that were started for one block of this launch, and have not finished.
     extra_workers: u32
     end: u8 = at(255)
 
@@ -82,6 +84,7 @@ class Worker(Struct):
     host: Extent
     host_is_writable: bool
     spins: u64
+    finished_seen: u64
     # Where groups take turns: why the last one stopped, and the sums of `syncthreads_count`.
     frame: Ptr[void]
     stopped: u8

@@ -19,6 +19,7 @@ from hip2py.lang import (
     atomic_load,
     atomic_store,
     atomicAdd,
+    atomicCAS,
     bits,
     blockDim,
     blockIdx,
@@ -288,3 +289,18 @@ def test_many_shapes_of_block():
         out = np.zeros(2 * x.size, np.uint32)
         reverse_ranks[2, block](out)
         assert np.array_equal(out, np.tile((x + 1000 * y + 1000000 * z)[::-1], 2))
+
+
+@kernel
+def under_lock(lock: Ptr[u32], total: Ptr[u64]) -> None:
+    if threadIdx.x == 0:
+        while atomicCAS(lock, 0, 1):
+            pass
+        total[0] += blockIdx.x
+        atomic_store(lock, 0)
+
+
+def test_many_blocks_may_queue_for_a_lock():
+    total = np.zeros(1, np.uint64)
+    under_lock[50_000, 64](np.zeros(1, np.uint32), total)
+    assert total[0] == sum(range(50_000))

@@ -69,7 +69,7 @@ def _has_scratch(worker: Ptr[Worker], size: u64) -> bool:
 
 
 @device
-def work(worker: Ptr[Worker], launch: Ptr[Launch]) -> None:
+def work(worker: Ptr[Worker], launch: Ptr[Launch], just_once: bool = False) -> None:
     worker.launch = launch
     worker.host.size = 0
     worker.group = 0
@@ -88,6 +88,10 @@ def work(worker: Ptr[Worker], launch: Ptr[Launch]) -> None:
             worker.block[1] = row % launch.grid[1]
             worker.block[2] = row // launch.grid[1]
             launch.entry(worker, min(launch.chunk, launch.blocks - first))
+            if launch.polls:
+                atomicAdd(addr(launch.finished_blocks), 1)
+            if just_once:
+                break
 
 
 @device
@@ -111,6 +115,7 @@ def run(worker: Ptr[Worker], request: Ptr[Launch]) -> i32:
     launch.blocks = u64(launch.grid[0]) * launch.grid[1] * launch.grid[2]
     launch.chunk = 1 if launch.polls else max(launch.blocks // (launch.workers * _CHUNKS_A_WORKER), 1)
     launch.next_block = 0
+    launch.finished_blocks = 0
     launch.error = 0
     launch.arrived = 0
     # If another host thread has the pool, this one runs its kernel alone.
@@ -152,8 +157,8 @@ def serve(worker: Ptr[Worker]) -> None:
 
 @device
 def assist(worker: Ptr[Worker], launch: Ptr[Launch]) -> None:
-    """The life of a thread that was started for one launch."""
-    work(worker, launch)
+    """The life of a thread that was started for one block."""
+    work(worker, launch, just_once=True)
     atomicSub(addr(launch.extra_workers), 1)
 
 
@@ -176,7 +181,11 @@ def hip2py_wait(worker: Ptr[Worker]) -> None:
             longjmp(worker.jump_buffer, 1)
         sched_yield()
         if worker.spins % _POLLS_BEFORE_HELP == 0:
-            _start_waiting_block(worker)
+            # While blocks finish, this is a busy lock, and more threads would only make it worse.
+            finished = atomic_load(addr(worker.launch.finished_blocks))
+            if finished == worker.finished_seen:
+                _start_waiting_block(worker)
+            worker.finished_seen = finished
 
 
 @device

@@ -259,8 +259,7 @@ def _to_integer(code: Code, x: Value, element: IntType) -> Value:
     """Saturates, and turns NaN into 0. LLVM's own intrinsic for this is scalar on x86."""
     assert isinstance(x.element, FloatType)
     if element.bits < 32:
-        # The GPU converts to 32 bits and keeps the low ones.
-        return code.resize(_to_integer(code, x, i32), element)
+        return code.resize(_to_integer(code, x, element.carrier), element)
     too_high = code.binary("fcmp oge", x, float(element.highest + 1))
     too_low = code.binary("fcmp ole", x, float(element.lowest))
     result = code.cast("fptosi" if element.signed else "fptoui", x, element)
