@@ -9,7 +9,7 @@ from bdb import BdbQuit
 from collections.abc import Callable
 from functools import cache
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from hip2py.debug import probes, values
 from hip2py.debug.frames import Frame, Variables
@@ -69,7 +69,7 @@ class Debugger:
     def __init__(self) -> None:
         self._pdb: Any = KernelPdb(nosigint=True)
         self._pdb.reset()
-        self._launcher: Any = SimpleNamespace(f_back=None, f_trace=None)
+        self._launcher = cast(Any, SimpleNamespace(f_back=None, f_trace=None))
         self._pdb.set_next(self._launcher)  # No frame is this one, so nothing stops until it is asked to.
         self._frame: Any = self._launcher
         self._callback = ctypes.CFUNCTYPE(None, ctypes.c_int32, ctypes.c_uint64)(self._notify)
