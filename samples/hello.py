@@ -1,9 +1,9 @@
-"""hello.hip, translated by hip2py."""  # checksum fb7587b8
+"""hello.hip, translated by hip2py."""  # checksum df822798
 # A first HIP program: copy to the device, launch a kernel, copy back.
 from __future__ import annotations  # isort: skip_file
 from hip2py.hostcode import host, run_main
-from hip2py.lang import addr, blockDim, blockIdx, gridDim, i32, i64, kernel, printf, Ptr, sizeof, threadIdx, uninitialized
-from hello_library import allocator_int, exit, fprintf, hipFree, hipGetErrorString, hipGetLastError, hipMalloc, hipMemcpy, hipMemcpyDeviceToHost, hipMemcpyHostToDevice, hipSuccess, SOURCE_MAP, stderr, vector_int  # noqa: F401
+from hip2py.lang import addr, blockDim, blockIdx, gridDim, i32, i64, kernel, printf, Ptr, sizeof, threadIdx, u64, uninitialized
+from hello_library import exit, fprintf, hipFree, hipGetErrorString, hipGetLastError, hipMalloc, hipMemcpy, hipMemcpyDeviceToHost, hipMemcpyHostToDevice, hipSuccess, SOURCE_MAP, stderr, vector_int  # noqa: F401
 
 # Squares each value in place. The first thread says hello.
 @kernel
@@ -17,15 +17,15 @@ def square(values: Ptr[i32], n: i32) -> None:
 @host
 def main() -> None:
     n = 1000
-    values = vector_int(n, allocator_int())
+    values = vector_int(n)
     for i in range(n):
         values[i] = i + 1
     on_device = uninitialized(Ptr[i32])
-    status = hipMalloc(addr(on_device), i64(n) * sizeof(i32))
+    status = hipMalloc(addr(on_device), u64(n) * sizeof(i32))
     if status != hipSuccess:
         fprintf(stderr, "%s: %s\n", "hipMalloc(&on_device, n * sizeof(int))", hipGetErrorString(status))
         exit(1)
-    status = hipMemcpy(on_device, values.data(), i64(n) * sizeof(i32), hipMemcpyHostToDevice)
+    status = hipMemcpy(on_device, values.data(), u64(n) * sizeof(i32), hipMemcpyHostToDevice)
     if status != hipSuccess:
         fprintf(stderr, "%s: %s\n", "hipMemcpy(on_device, values.data(), n * sizeof(int), hipMemcpyHostToDevice)",
             hipGetErrorString(status))
@@ -35,7 +35,7 @@ def main() -> None:
     if status != hipSuccess:
         fprintf(stderr, "%s: %s\n", "hipGetLastError()", hipGetErrorString(status))
         exit(1)
-    status = hipMemcpy(values.data(), on_device, i64(n) * sizeof(i32), hipMemcpyDeviceToHost)
+    status = hipMemcpy(values.data(), on_device, u64(n) * sizeof(i32), hipMemcpyDeviceToHost)
     if status != hipSuccess:
         fprintf(stderr, "%s: %s\n", "hipMemcpy(values.data(), on_device, n * sizeof(int), hipMemcpyDeviceToHost)",
             hipGetErrorString(status))

@@ -1,4 +1,4 @@
-"""What hello.hip uses of libraries, translated by hip2py."""  # checksum 13bb1ed0
+"""What hello.hip uses of libraries, translated by hip2py."""  # checksum 58e6f78f
 
 from __future__ import annotations  # isort: skip_file
 from hip2py.lang import Enum, extern, i8, i32, overloads, Ptr, Ref, Struct, u32, u64, void
@@ -8,7 +8,7 @@ class Vector_base_int(Struct, pinned=True):
     _M_impl: _Vector_impl
 
     @host
-    def __init__(self, _n: u64, _a: Ref[allocator_int]) -> None:
+    def __init__(self, _n: u64, _a: Ref[allocator_int] = ()) -> None:
         self._M_impl = _Vector_impl(_a[0])
         self._M_create_storage(_n)
 
@@ -38,7 +38,7 @@ class Vector_base_int(Struct, pinned=True):
 
 class vector_int(Vector_base_int, pinned=True):
     @host
-    def __init__(self, _n: u64, _a: Ref[allocator_int]) -> None:
+    def __init__(self, _n: u64, _a: Ref[allocator_int] = ()) -> None:
         Vector_base_int.__init__(self, vector__S_check_init_len(_n, _a[0]), _a[0])
         self._M_default_initialize(_n)
 
@@ -268,7 +268,7 @@ def hipMalloc(ptr: Ptr[void], size: u64) -> hipError_t: ...
 def fprintf(argument: Ptr[void], argument_2: Ptr[void], *values) -> i32: ...
 
 @extern
-def hipGetErrorString(hipError: hipError_t) -> Ptr[void]: ...
+def hipGetErrorString(hipError: hipError_t) -> Ptr[i8]: ...
 
 @extern
 def exit(argument: i32) -> None: ...
@@ -449,5 +449,5 @@ SOURCE_MAP = {
     "_fill_a": None,
     "_fill_a1": None,
     "square": ("87d69bce", "hello.hip", "0:18:1 1:19:7 2:20:9 3:20:15 4:21:9 5:21:24"),
-    "main": ("480c1454", "hello.hip", "0:24:1 1:25:13 2:26:20 3:27:12 4:27:41 5:29:8 6:30:3 7:30:3 8:30:3 9:30:3 10:31:3 11:31:3 12:31:3 14:31:3 15:32:3 16:33:3 17:33:3 18:33:3 19:33:3 20:34:3 21:34:3 22:34:3 24:34:3 25:35:3 26:35:3 27:35:3 28:35:3 29:37:8 30:38:20 31:38:32 32:39:3 33:40:1"),
+    "main": ("7acefc95", "hello.hip", "0:24:1 1:25:13 2:26:20 3:27:12 4:27:41 5:29:8 6:30:3 7:30:3 8:30:3 9:30:3 10:31:3 11:31:3 12:31:3 14:31:3 15:32:3 16:33:3 17:33:3 18:33:3 19:33:3 20:34:3 21:34:3 22:34:3 24:34:3 25:35:3 26:35:3 27:35:3 28:35:3 29:37:8 30:38:20 31:38:32 32:39:3 33:40:1"),
 }

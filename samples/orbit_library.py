@@ -1,7 +1,7 @@
-"""What orbit.hip uses of libraries, translated by hip2py."""  # checksum 69c9cb4d
+"""What orbit.hip uses of libraries, translated by hip2py."""  # checksum 2b83a043
 
 from __future__ import annotations  # isort: skip_file
-from hip2py.lang import addr, Enum, extern, f64, Func, i8, i32, overloads, Ptr, Ref, Struct, u8, u32, u64, void
+from hip2py.lang import addr, Array, Enum, extern, f64, Func, i8, i32, i64, overloads, Ptr, Ref, Struct, u32, u64, void
 from hip2py.lang.host import c_var, host, host_var
 
 class ostream(Struct, pinned=True, size=272):
@@ -21,7 +21,7 @@ class ostream(Struct, pinned=True, size=272):
     @extern("_ZNSolsEPFRSoS_E")
     def lshift_Func_Ptr_ostream_Ptr_ostream(self, argument: Func[[Ptr[ostream]], Ptr[ostream]]) -> Ref[ostream]: ...
 
-class Init(Struct):
+class Init(Struct, pinned=True):
     @extern("_ZNSt8ios_base4InitC1Ev")
     def __init__(self) -> None: ...
 
@@ -113,13 +113,25 @@ class hipError_t(Enum, base=u32):
 class _Setprecision(Struct):
     _M_n: i32
 
-class ios_base(Struct, size=216):
+class ios_base(Struct, pinned=True):
+    vtable: Ptr[Ptr[void]]
+    _M_precision: i64
+    _M_width: i64
+    _M_flags: _Ios_Fmtflags
+    _M_exception: _Ios_Iostate
+    _M_streambuf_state: _Ios_Iostate
+    _M_callbacks: Ptr[_Callback_list]
+    _M_word_zero: _Words
+    _M_local_word: Array[_Words, 8]
+    _M_word_size: i32
+    _M_word: Ptr[_Words]
+    _M_ios_locale: locale
+
     @host
     def setf(self, _fmtfl: _Ios_Fmtflags, _mask: _Ios_Fmtflags) -> _Ios_Fmtflags:
-        _old = Ptr[i32](Ptr[u8](self) + 24)[0]
-        iand_Ios_Fmtflags_Ios_Fmtflags(Ptr[_Ios_Fmtflags](Ptr[u8](self) + 24)[0], invert_Ios_Fmtflags(_mask))
-        ior_Ios_Fmtflags_Ios_Fmtflags(Ptr[_Ios_Fmtflags](Ptr[u8](self) + 24)[0],
-            and_Ios_Fmtflags_Ios_Fmtflags(_fmtfl, _mask))
+        _old = self._M_flags
+        iand_Ios_Fmtflags_Ios_Fmtflags(self._M_flags, invert_Ios_Fmtflags(_mask))
+        ior_Ios_Fmtflags_Ios_Fmtflags(self._M_flags, and_Ios_Fmtflags_Ios_Fmtflags(_fmtfl, _mask))
         return _old
 
 class _Ios_Fmtflags(Enum):
@@ -145,6 +157,44 @@ class _Ios_Fmtflags(Enum):
     _S_ios_fmtflags_max = 2147483647
     _S_ios_fmtflags_min = -2147483648
 
+class _Ios_Iostate(Enum):
+    _S_goodbit = 0
+    _S_badbit = 1
+    _S_eofbit = 2
+    _S_failbit = 4
+    _S_ios_iostate_end = 65536
+    _S_ios_iostate_max = 2147483647
+    _S_ios_iostate_min = -2147483648
+
+class _Callback_list(Struct):
+    _M_next: Ptr[_Callback_list]
+    _M_fn: Func[[event, Ptr[ios_base], i32], void]
+    _M_index: i32
+    _M_refcount: i32
+
+class _Words(Struct):
+    _M_pword: Ptr[void]
+    _M_iword: i64
+
+class locale(Struct, pinned=True):
+    _M_impl: Ptr[_Impl]
+
+class event(Enum, base=u32):
+    erase_event = 0
+    imbue_event = 1
+    copyfmt_event = 2
+
+class _Impl(Struct, pinned=True):
+    _M_refcount: i32
+    _M_facets: Ptr[Ptr[facet]]
+    _M_facets_size: u64
+    _M_caches: Ptr[Ptr[facet]]
+    _M_names: Ptr[Ptr[i8]]
+
+class facet(Struct, pinned=True):
+    vtable: Ptr[Ptr[void]]
+    _M_refcount: i32
+
 _S_fixed = _Ios_Fmtflags._S_fixed
 _S_floatfield = _Ios_Fmtflags._S_floatfield
 cout = c_var("_ZSt4cout", ostream)
@@ -153,7 +203,8 @@ _dso_handle = c_var("__dso_handle", i8)
 
 @host
 def initialize_ioinit() -> None:
-    _ioinit.__init__()
+    global _ioinit
+    _ioinit = Init()
     cxa_atexit(Init.destroy, addr(_ioinit), addr(_dso_handle))
 
 @extern

@@ -37,6 +37,10 @@ def overloads(special: str, *classes: Any) -> Callable[[Function], Function]:
 class Candidate(NamedTuple):
     operands: list[CType]  # A method's first is its class.
     is_host: bool
+    defaults: int = 0  # how many of the last operands may be left out
+
+    def takes(self, count: int) -> bool:
+        return len(self.operands) - self.defaults <= count <= len(self.operands)
 
 
 def _as_passed(ctype: CType) -> CType:
@@ -61,9 +65,7 @@ def _mismatch(operand: CType, parameter: CType) -> int | None:
 
 def best_overloads(candidates: Mapping[Key, Candidate], operands: list[CType], on_host: bool) -> list[Key]:
     """The only candidate that takes so many operands; or else those that take these types most exactly."""
-    usable = {
-        key: c for key, c in candidates.items() if len(c.operands) == len(operands) and on_host >= c.is_host
-    }
+    usable = {key: c for key, c in candidates.items() if c.takes(len(operands)) and on_host >= c.is_host}
     if on_host:  # Of a function's two sides, the host calls its own.
         twins = [candidate.operands for candidate in usable.values() if candidate.is_host]
         usable = {key: c for key, c in usable.items() if c.is_host or c.operands not in twins}

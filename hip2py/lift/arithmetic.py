@@ -2,7 +2,7 @@
 
 from hip2py.frontend.ir import model as ir
 from hip2py.lang.host import ExtendedFloatType
-from hip2py.lang.types import INTEGERS, AddressType, CType, FloatType, IntType, boolean, i32, i64
+from hip2py.lang.types import INTEGERS, AddressType, CType, FloatType, IntType, boolean, i32, i64, u64
 from hip2py.lift import expressions as build
 from hip2py.lift.source_types import FLOATS, integer_type
 from hip2py.lift.syntax import Convert, Expression, Literal, Unary, Untranslatable
@@ -111,6 +111,10 @@ def _signless(operator: str, flags: frozenset[str], left: Expression, right: Exp
         return build.binary(_ON_BITS.get(operator, operator), left, right)
     if "nsw" in flags and "nuw" not in flags and (_is_widened(left) or _is_widened(right)):
         ctype = INTEGERS[ctype.bits, True]
+    if any(isinstance(side, Literal) and side.constant and side.type is u64 for side in (left, right)):
+        ctype = u64  # as after a `sizeof`
+    if operator == "*" and ctype.bits == 64 and build.is_literal(right, 1):  # `sizeof(char)`
+        return left
     if (
         operator == "+"
         and isinstance(right, Literal)

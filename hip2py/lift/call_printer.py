@@ -1,7 +1,9 @@
 """Writes calls: as operators, constructors and methods wherever the language would find the same function."""
 
+from dataclasses import replace
+
 from hip2py.lang.cxx import Candidate, best_overloads
-from hip2py.lang.types import FloatType, IntType
+from hip2py.lang.types import FloatType, IntType, i8
 from hip2py.lift import expressions as build
 from hip2py.lift.abi import is_composite
 from hip2py.lift.definitions import Definition, Function, Record
@@ -14,7 +16,7 @@ from hip2py.lift.expression_printer import (
     ExpressionPrinter,
     without_implied,
 )
-from hip2py.lift.syntax import Call, Convert, Expression, New, Reference, Symbol, Variable, is_place
+from hip2py.lift.syntax import Call, Convert, Expression, Literal, New, Reference, Symbol, Variable, is_place
 
 _RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
 _ON_ONE_OBJECT = ("__init__", "__call__", "__getitem__")
@@ -44,9 +46,20 @@ def _candidates(special: str, records: list[Record | None]) -> dict[Function, Ca
                 *(p.type for p in function.signature.parameters[bool(function.owner) :]),
             ],
             function.decorator == "host" and not function.is_external,
+            function.ends_with_allocator,
         )
         for function in found
     }
+
+
+def _as_letter(value: Expression) -> Expression:
+    """A char that is written to a stream, even by a macro whose text is elsewhere."""
+    is_letter = (
+        isinstance(value, Literal)
+        and value.type is i8
+        and (value.value in range(32, 127) or value.value in (9, 10))
+    )
+    return replace(value, is_letter=True) if isinstance(value, Literal) and is_letter else value
 
 
 def _before_promotion(value: Expression) -> Expression:
@@ -106,6 +119,8 @@ class CallPrinter(ExpressionPrinter):
         if (function.special == "__init__") != isinstance(call, New) or function.signature.variadic:
             return None
         operands = self._operands(call, function)
+        if function.ends_with_allocator and isinstance(operands[-1], New) and len(operands[-1].operands) == 1:
+            operands.pop()
         types = [*[call.type] * isinstance(call, New), *(operand.type for operand in operands)]
         if (
             isinstance(call.operands[-1], Reference)
@@ -114,9 +129,10 @@ class CallPrinter(ExpressionPrinter):
         ):
             return None
         if (
-            isinstance(call.operands[1], Reference) and not is_composite(types[0]) and is_place(operands[0])
-            if operands
-            else False
+            operands
+            and isinstance(call.operands[1], Reference)
+            and not is_composite(types[0])
+            and is_place(operands[0])
         ):
             return None  # It would be given a copy of the number.
         classes = [
@@ -126,7 +142,7 @@ class CallPrinter(ExpressionPrinter):
         candidates = _candidates(function.special, classes)
         if best_overloads(candidates, types, self.on_host) != [function]:
             return None
-        return function, operands, sum(len(c.operands) == len(types) for c in candidates.values()) > 1
+        return function, operands, sum(c.takes(len(types)) for c in candidates.values()) > 1
 
     def _as_operator(self, call: Call, is_statement: bool = False) -> Code | None:
         found = self.overload(call)
@@ -138,7 +154,9 @@ class CallPrinter(ExpressionPrinter):
         if is_update and not (is_statement and is_place(operands[0])):
             return None
         self.implied(function)
-        given = zip(operands, call.operands[1:], strict=True)
+        given = zip(
+            map(_as_letter, operands) if operator == "<<" else operands, call.operands[1:], strict=False
+        )
         codes = [
             self.exact(operand) if is_exact or operand is not raw else self.loose(operand)
             for operand, raw in given

@@ -26,14 +26,14 @@ def direct_callee(state: State, call: ir.Instruction) -> str | None:
     return name if name and state.unit.is_function(name) else None
 
 
-def _is_assertion(state: State, name: str) -> bool:
-    return "__assert_fail" in name and state.unit.side == "device"
+def _is_assertion(name: str) -> bool:
+    return "__assert_fail" in name
 
 
 def known_signature(state: State, call: ir.Instruction) -> Signature | None:
     """That of the translated function which a call names, if the call agrees with it."""
     name = direct_callee(state, call)
-    if name is None or name.startswith("llvm.") or state.unit.primitive(name) or _is_assertion(state, name):
+    if name is None or name.startswith("llvm.") or state.unit.primitive(name) or _is_assertion(name):
         return None
     declared = state.unit.ir_function(name)
     given = [operand.type for operand in call.operands[1:]]
@@ -50,7 +50,7 @@ def lift_call(state: State, coercions: Coercions, call: ir.Instruction) -> Value
         return None  # It only keeps a compiler from moving memory accesses.
     if name and name.startswith("llvm."):
         return _intrinsic(state, name, call)
-    if name and _is_assertion(state, name) and isinstance(text := state.expression(operands[0]), Text):
+    if name and _is_assertion(name) and isinstance(text := state.expression(operands[0]), Text):
         state.statements.append(Assert(state.location, [build.FALSE], text=text.data))
         return None
     if name and (primitive := state.unit.primitive(name)):

@@ -193,6 +193,19 @@ class Function(Definition):
     body: Body | None = None  # None for a declaration
 
     @property
+    def ends_with_allocator(self) -> bool:
+        """Whether it is a constructor whose last parameter is the `std::allocator` that nobody passes."""
+        last = (
+            self.signature.parameters[-1].type
+            if self.special == "__init__" and len(self.signature.parameters) > 2
+            else None
+        )
+        record = last.target if isinstance(last, PointerType) and last.reference else None
+        return (
+            isinstance(record, Record) and record.is_library and record.names[-1].startswith("std_allocator_")
+        )
+
+    @property
     def pointer_type(self) -> CType:
         result, *parameters = (
             pointer_to(ctype.target) if isinstance(ctype, PointerType) else ctype

@@ -170,9 +170,8 @@ class Handlers:
                 for scope in scopes_of(statement)
                 for outer in scope.chain()
             )
-            node.handlers = list(
-                dict.fromkeys(start for outer in chains if outer.catches for start in outer.nodes)
-            )
+            clauses = {start for outer in chains if outer.catches for start in outer.nodes}
+            node.handlers = sorted(clauses, key=lambda start: start.index)
             pending += [other for other in dict.fromkeys(node.successors) if other not in seen]
             seen.update(node.successors)
         return structure(entry, lambda statements, parents: wrap_in_tries(statements, self._made, parents))

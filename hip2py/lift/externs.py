@@ -29,7 +29,9 @@ def _from_hip_header(declared: ir.Function, types: SourceTypes) -> Signature | N
     described = declarations[declared.name]
 
     def type_of(text: str) -> CType:
-        known = u64 if text == "size_t" else None if text.endswith("*") else cxx_type(text)
+        known = (
+            u64 if text == "size_t" else cxx_type(text) if text == "const char *" or "*" not in text else None
+        )
         return known or types.enumeration_named(text) or types.record_named(text) or _c_type(text)
 
     spelled = described.signature.partition("(")[2].removesuffix(")").split(", ")[: len(described.parameters)]

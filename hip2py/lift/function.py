@@ -237,7 +237,7 @@ class FunctionLifter:
             if described.location.line:
                 state.location = described.location
                 state.speller.scopes = described.scope_numbers
-        state.is_passing = instruction.opcode in ("call", "invoke")
+        state.arguments = instruction.operands if instruction.opcode in ("call", "invoke") else []
         try:
             if self.coercions.transfer(instruction) or instruction in state.skipped:
                 return

@@ -133,6 +133,9 @@ class FunctionPrinter:
                 zip(body.parameters, signature.parameters, strict=True)
             )
         ]
+        parameters[-1:] = [
+            f"{text} = ()" if function.ends_with_allocator else text for text in parameters[-1:]
+        ]
         parameters += [f"*{names.unique('values', self._typed)}"] if signature.variadic else []
         result = "None" if signature.result is void else printer.type(signature.result)
         header = f"def {function.name}({', '.join(parameters)}) -> {result}:"

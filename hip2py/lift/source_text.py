@@ -9,6 +9,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,7 +64,7 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.BitXor: operator.xor,
     ast.Mod: lambda a, b: a - int(a / b) * b,
 }
-_LONGEST_STATEMENT, _LONGEST_LINE = 3, 400
+_LONGEST_STATEMENT, _LONGEST_LINE = 16, 800
 
 
 class Comment(NamedTuple):
@@ -103,13 +104,9 @@ class SourceFile:
     def statement_at(self, line: int) -> str:
         """The code from this line to the end of its statement, as far as a few lines show."""
         lines = self.lines[max(line - 1, 0) : line + _LONGEST_STATEMENT]
+        depths = accumulate(code.count("(") - code.count(")") for code in lines)
         end = next(
-            (
-                n
-                for n, code in enumerate(lines)
-                if code.count("(") <= code.count(")") and not code.rstrip().endswith(",")
-            ),
-            0,
+            (n for n, depth in enumerate(depths) if depth <= 0 and not lines[n].rstrip().endswith(",")), 0
         )
         return " ".join(lines[: end + 1])[:_LONGEST_LINE]
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from hip2py.errors import Location
-from hip2py.lang.types import ArrayType, CType, FloatType, IntType, NumberType, i32
+from hip2py.lang.types import INTEGERS, ArrayType, CType, FloatType, IntType, NumberType, i32, u64
 from hip2py.lift import expressions as build
 from hip2py.lift.places import is_same_kind, size_of
 from hip2py.lift.source_text import SIZED, Sources, parse_number
@@ -43,32 +43,36 @@ class Speller:
         self.values: dict[Variable, int | float] = {}  # of the `const` ones, whose uses clang folds
         self.scopes: tuple[int, ...] = ()
 
-    def spell(self, number: Literal, location: Location, is_argument: bool = False) -> Expression:
+    def spell(self, number: Literal, location: Location, among: tuple[int, int] | None = None) -> Expression:
+        """For a call's argument, `among` is its place among those with this value, and how many those are."""
         ctype, file = number.type, self._sources.file(location.file)
         assert isinstance(ctype, NumberType)
 
         def agrees(value: int | float | None) -> bool:
-            if value is None or isinstance(value, float) != isinstance(ctype, FloatType):
+            if value is None or (isinstance(value, float) and not isinstance(ctype, FloatType)):
                 return False
             fits = not isinstance(ctype, IntType) or ctype.lowest <= value <= ctype.highest * 2 + 1
             return fits and ctype.convert(value) == number.value
 
         tokens, written = _tokens(file.statement_at(location.line))
         if number.value in (0, 1, -1):  # These also come from `++` and from tests, so only flags are trusted.
-            tokens = [token for token in tokens if token.startswith(("hip", "EXIT_"))] if is_argument else []
+            tokens = [token for token in tokens if token.startswith(("hip", "EXIT_"))] if among else []
         if not tokens or any(map(agrees, written)):
             return number
-        if any(map(agrees, file.letters.get(location.line, ()))):
+        if isinstance(ctype, IntType) and any(map(agrees, file.letters.get(location.line, ()))):
             return Literal(ctype, (), number.value, is_letter=True)
         if ctype.size < 2:
             return number
         named = [list(self._meanings(token, ctype)) if token[0].isidentifier() else [] for token in tokens]
-        found = next((meaning for meanings in named for value, meaning in meanings if agrees(value)), None)
-        if found is None and isinstance(ctype, IntType) and any(named):
-            found = next(
-                (formula for value, formula in self._formulas(tokens, named, ctype) if agrees(value)), None
+        found = [meaning for meanings in named for value, meaning in meanings if agrees(value)]
+        if not found and isinstance(ctype, IntType) and any(named):
+            return next(
+                (formula for value, formula in self._formulas(tokens, named, ctype) if agrees(value)), number
             )
-        return found or number
+        if among and among[1] == len(found):
+            return found[among[0]]
+        # Of two names with one value, the wrong one would mislead more than the number does.
+        return found[0] if len(set(found)) == 1 else number
 
     def lengths(self, ctype: CType, location: Location | None) -> dict[int, Expression]:
         """Only module-level names can stand for an array's lengths, which must be known when it is declared."""
@@ -91,13 +95,13 @@ class Speller:
             )
             if (
                 sized
-                and ctype.size == 8
+                and is_same_kind(ctype, u64)
                 and (size := size_of(sized.type if isinstance(sized, Variable) else sized))
             ):
-                yield size, Literal(ctype, (), size, sized)
+                yield size, Literal(u64, (), size, sized)
         elif variable := self._visible(token):
-            if variable in self.values and isinstance(variable.type, FloatType) == isinstance(
-                ctype, FloatType
+            if variable in self.values and (
+                isinstance(ctype, FloatType) or isinstance(variable.type, IntType)
             ):
                 name = build.name(variable)
                 yield (
@@ -110,7 +114,7 @@ class Speller:
             *filter(None, [self._sources.library_constant(token)])
         ]:
             yield from ((c.value, Literal(ctype, (), ctype.convert(c.value), c)) for c in constants)
-        elif (enumeration := self._types.enumeration_with(token)) and enumeration.bits == ctype.bits:
+        elif (enumeration := self._types.enumeration_with(token)) and is_same_kind(enumeration, ctype):
             if token in enumeration.members:
                 yield enumeration.members[token], build.literal(enumeration.members[token], enumeration)
 
@@ -124,6 +128,13 @@ class Speller:
             f"n{n}" if named[n] else token if token in _PUNCTUATION else str(parse_number(token))
             for n, token in enumerate(tokens)
         ]
+        types = [leaf.type for _, leaf in leaves.values() if not isinstance(leaf, Literal)]
+        if (
+            any(token.startswith("sizeof") for token in tokens)
+            and ctype.bits == 64
+            or INTEGERS[ctype.bits, False] in types
+        ):
+            ctype = INTEGERS[ctype.bits, False]
         for start in range(len(words)):
             for end in range(start + 1, min(start + _LONGEST_FORMULA, len(words)) + 1):
                 if words[end - 1] == "None":

@@ -58,7 +58,7 @@ class State:
         self.types = unit.types
         self.is_library = is_library
         self.is_optimised = is_optimised  # Then it has none of clang's patterns or names.
-        self.is_passing = False  # whether the current instruction is a call
+        self.arguments: list[ir.Value] = []  # of the current instruction, if it is a call
         self.unwinding: object = None  # where exceptions from the current call go
         self.values: dict[str, Value] = {}
         self.statements: list[Statement] = []
@@ -102,7 +102,7 @@ class State:
                     self.values[operand.name] = self._first_use(operand)
                 return self.values[operand.name]
             case ir.Number():
-                return self._with_source_name(arithmetic.number(operand.bits, operand.type))
+                return self._number(operand)
             case ir.Global():
                 return self.unit.reference(operand.name, self.location)
             case ir.Zero():
@@ -133,12 +133,15 @@ class State:
         )
         return Address(build.name(Variable(names.identifier(name, "tmp"), ctype, align=alloca.align)))
 
-    def _with_source_name(self, number: Expression) -> Expression:
-        return (
-            self.speller.spell(number, self.location, self.is_passing)
-            if not self.is_library and self.location and isinstance(number, Literal)
-            else number
-        )
+    def _number(self, operand: ir.Number) -> Expression:
+        number = arithmetic.number(operand.bits, operand.type)
+        if self.is_library or not self.location or not isinstance(number, Literal):
+            return number
+        alike = [
+            other for other in self.arguments if isinstance(other, ir.Number) and other.bits == operand.bits
+        ]
+        place = next((place for place, other in enumerate(alike) if other is operand), None)
+        return self.speller.spell(number, self.location, None if place is None else (place, len(alike)))
 
     def expression(self, operand: ir.Value) -> Expression:
         return as_expression(self.value(operand))

@@ -306,7 +306,12 @@ def _tidied(branch: Statement) -> list[Statement]:
             branch.values, branch.bodies = [build.negate(branch.values[0])], [no, []]
             return [branch, *yes]
         is_chain = len(no) == 1 and isinstance(no[0], If)
-        if no and not falls_through(yes) and not is_chain and not isinstance(no[-1], Return):
+        if (
+            no
+            and not falls_through(yes)
+            and not is_chain
+            and not (isinstance(no[-1], Return) and isinstance(yes[-1], Return))
+        ):
             branch.bodies = [yes, []]
             return [branch, *no]
     return [branch]

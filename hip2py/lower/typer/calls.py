@@ -53,7 +53,7 @@ def _candidate(function: Function) -> cxx.Candidate:
     operands = list(function.signature.parameters.values())
     if function.owner:
         operands[0] = as_ctype(function.owner)
-    return cxx.Candidate(operands, function.kind == "host")
+    return cxx.Candidate(operands, function.kind == "host", len(function.python.__defaults__ or ()))
 
 
 class Calls(Operators):
