@@ -12,14 +12,16 @@ class Analysis:
     def __init__(self, body: Body, layout: Layout, is_kernel: bool = False, native: bool = False) -> None:
         self.body = body
         self.memory = lay_out(body, layout, checked=not native)
-        self.shapes = Shapes(body, layout, self.memory)
+        has_groups = is_kernel and layout.groups > 1
+        unsteady = regions.unsteady_loads(body, self.memory) if has_groups else set()
+        self.shapes = Shapes(body, layout, self.memory, unsteady)
         self.polling = set() if native else polling_loops(body)
         self.wide: set[Node] = set()
         self.lasting: set[Local] = set()
         # Whether groups can wait for each other at different places. Regions cannot express that, so
         # each group becomes a state machine that the others can run in between.
         self.takes_turns = False
-        if is_kernel and layout.groups > 1:
+        if has_groups:
             wide = regions.find_wide(body, self.shapes)
             self.takes_turns = bool(self.polling) or regions.pairs_barriers(body, wide, self.shapes)
             if not self.takes_turns:

@@ -5,7 +5,7 @@ Each run of other statements is a *region*, which becomes one loop over the grou
 """
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from hip2py.lower import ir
 from hip2py.lower.ir import Body, Exit, If, Local, Loop, Node, Op
@@ -17,11 +17,34 @@ def _is_barrier(node: Node) -> bool:
     return isinstance(node, Op) and node.name in ir.BARRIERS
 
 
-def find_wide(body: Body, shapes: Shapes) -> set[Node]:
-    wide: set[Node] = set()
+def _with_barriers(body: Body) -> set[Node]:
+    found: set[Node] = set()
     for node in reversed(list(ir.walk(body))):
-        if _is_barrier(node) or any(not wide.isdisjoint(part) for part in ir.bodies(node)):
-            wide.add(node)
+        if _is_barrier(node) or any(not found.isdisjoint(part) for part in ir.bodies(node)):
+            found.add(node)
+    return found
+
+
+def unsteady_loads(body: Body, memory: Memory) -> set[Op]:
+    """Those at which a group may see what an earlier one wrote. The loads that open a region are not
+    among them: they are made once, before any group runs."""
+    unsteady: set[Op] = set()
+    for region, _ in _regions(body, _with_barriers(body), repeated=False):
+        opening = set(takewhile(lambda node: isinstance(node, Op) and not ir.has_effect(node), region))
+        accesses = [op for op in ir.ops(region) if op.name in ir.ACCESSES]
+        # Two pointers that were loaded or chosen may well be the same.
+        objects = {op: memory.objects[op] for op in accesses}
+        keys = {
+            op: None if holder.args and holder.args[0].name != "argument" else holder
+            for op, holder in objects.items()
+        }
+        written = {keys[op] for op in accesses if op.name != "load"}
+        unsteady.update(op for op in accesses if keys[op] in written and op not in opening)
+    return unsteady
+
+
+def find_wide(body: Body, shapes: Shapes) -> set[Node]:
+    wide = _with_barriers(body)
     # The test that ends a wide loop is better made once than in every group.
     for owner in list(wide):
         for part in ir.bodies(owner):

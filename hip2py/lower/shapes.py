@@ -4,6 +4,7 @@ A value is the same in the whole block, or in each group, or is linear in the la
 Only the last kind needs a vector.
 """
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from hip2py.lang.types import INTEGERS, IntType, boolean
@@ -59,7 +60,8 @@ def _at_least(shape: Shape, level: int) -> Shape:
 
 
 class Shapes:
-    def __init__(self, body: Body, layout: Layout, memory: Memory) -> None:
+    def __init__(self, body: Body, layout: Layout, memory: Memory, unsteady: Container[Op] = ()) -> None:
+        self._unsteady = unsteady
         self._layout = layout
         self._memory = memory
         self._shapes: dict[Op, Shape] = {}
@@ -129,7 +131,7 @@ class Shapes:
                 return shape
             return Shape(spread)
         if op.name == "load":
-            return Shape(max(spread, GROUP if op.attr.volatile else BLOCK))
+            return Shape(max(spread, GROUP if op.attr.volatile or op in self._unsteady else BLOCK))
         if op.name == "extern" and op.attr.pure:
             return Shape(spread)
         if op.name == "lookup":

@@ -222,6 +222,13 @@ class ControlEmitter(EffectEmitter):
             self.suite.add(f"result = {self.vector(op.args[0])}")
         elif op.name in ir.BARRIERS:
             self._barrier(op)
+        elif (
+            op.name == "lookup"
+            and op.args[0].name != "argument"
+            and self._at_region_top()
+            and self._is_common(op.args[0])
+        ):
+            self.define(op, f"lookup(worker, {self.ref(op.args[0])})", outside=True)
         elif op.name == "load" and self._can_read_once(op):
             inner = self.suite, self.mask
             self.suite, self.mask = self.outer, ALL
@@ -237,8 +244,14 @@ class ControlEmitter(EffectEmitter):
         where every wavefront reads long before another writes."""
         if not self.region or self.region.has_effects or self.unit.check or not self._at_region_top():
             return False
-        holder = self.memory.objects[load]
-        return self.shapes[load].spread == BLOCK and self.is_outside(load.args[0]) and self.is_outside(holder)
+        return (
+            self.shapes[load].level == BLOCK
+            and self._is_common(load.args[0])
+            and self.is_outside(self.memory.objects[load])
+        )
+
+    def _is_common(self, op: Op) -> bool:
+        return self.shapes[op].spread == BLOCK and self.is_outside(op)
 
     def _at_region_top(self) -> bool:
         return self.region is not None and self.suite is self.region.body
