@@ -3,6 +3,7 @@
 from hip2py.lower import regions
 from hip2py.lower.abi import Layout
 from hip2py.lower.ir import Body, Local, Node
+from hip2py.lower.patterns import likely_regular
 from hip2py.lower.polling import polling_loops
 from hip2py.lower.private import lay_out
 from hip2py.lower.shapes import Shapes
@@ -15,6 +16,7 @@ class Analysis:
         has_groups = is_kernel and layout.groups > 1
         unsteady = regions.unsteady_loads(body, self.memory) if has_groups else set()
         self.shapes = Shapes(body, layout, self.memory, unsteady)
+        self.regular = likely_regular(body, self.shapes)
         self.polling = set() if native else polling_loops(body)
         self.wide: set[Node] = set()
         self.lasting: set[Local] = set()

@@ -62,6 +62,8 @@ def _at_least(shape: Shape, level: int) -> Shape:
 class Shapes:
     def __init__(self, body: Body, layout: Layout, memory: Memory, unsteady: Container[Op] = ()) -> None:
         self._unsteady = unsteady
+        # With one lane, nothing is a vector.
+        self._scalar = Shape(GROUP if layout.groups > 1 else BLOCK) if layout.width == 1 else None
         self._layout = layout
         self._memory = memory
         self._shapes: dict[Op, Shape] = {}
@@ -77,7 +79,7 @@ class Shapes:
 
     def __getitem__(self, op: Op) -> Shape:
         if op not in self._shapes:
-            self._shapes[op] = self._floating(op) if self._layout.width > 1 else Shape(BLOCK)
+            self._shapes[op] = self._scalar or self._floating(op)
         return self._shapes[op]
 
     def _floating(self, op: Op) -> Shape:
@@ -116,7 +118,7 @@ class Shapes:
                 self._widen(op.attr, _at_least(self.registers[op.attr], self.divergence[op.attr.owner]))
             self._shapes[op] = self.registers[op.attr]
         else:
-            self._shapes[op] = self._result(op) if self._layout.width > 1 else Shape(BLOCK)
+            self._shapes[op] = self._scalar or self._result(op)
 
     def _widen(self, register: Register, shape: Shape) -> None:
         old = self.registers.get(register)

@@ -12,6 +12,13 @@ def best_lanes(analysis: Analysis, lanes: int) -> int:
     # AVX-512 has twice as many vector registers as its forerunners.
     registers = 32 if lanes >= 32 else 16
     loops = [node for node in ir.walk(analysis.body) if isinstance(node, Loop) and node not in analysis.wide]
+    if (
+        loops
+        and not analysis.wide
+        and not analysis.takes_turns
+        and all(_only_gathers(loop, analysis) for loop in loops)
+    ):
+        return 1
     words = max(_most_words(loop.body, analysis) for loop in loops or [Loop(analysis.body)])
     if words > registers * 3 // 4:
         return lanes // 2
@@ -19,6 +26,19 @@ def best_lanes(analysis: Analysis, lanes: int) -> int:
     in_step = all(LANE not in analysis.shapes.escapes[loop].values() for loop in loops)
     computes = bool(loops) and not any(_is_scattered(op, analysis) for op in ir.ops(analysis.body))
     return lanes * 2 if computes and in_step and not analysis.wide and 4 * words <= registers - 4 else lanes
+
+
+def _only_gathers(loop: Loop, analysis: Analysis) -> bool:
+    """Whether threads walk lists of their own lengths and compute little. Vectors gain nothing there,
+    and every lane waits for the longest list."""
+    shapes = analysis.shapes
+    ops = list(ir.ops(loop.body))
+    gathers = sum(_is_scattered(op, analysis) and op.args[0] not in analysis.regular for op in ops)
+    work = sum(
+        op.name in ir.ARITHMETIC | ir.FLOAT_FUNCTIONS and op.type is not boolean and shapes[op].level == LANE
+        for op in ops
+    )
+    return LANE in shapes.escapes[loop].values() and gathers > 1 and work <= 2 * gathers
 
 
 def _is_scattered(op: Op, analysis: Analysis) -> bool:

@@ -304,3 +304,26 @@ def test_many_blocks_may_queue_for_a_lock():
     total = np.zeros(1, np.uint64)
     under_lock[50_000, 64](np.zeros(1, np.uint32), total)
     assert total[0] == sum(range(50_000))
+
+
+@kernel
+def row_sums(starts: Ptr[i32], columns: Ptr[i32], x: Ptr[f32], out: Ptr[f32]) -> None:
+    row = (blockIdx.x * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x
+    total = f32(0)
+    for k in range(starts[row], starts[row + 1]):
+        total += x[columns[k]]
+    out[row] = total
+
+
+def test_ragged_rows():
+    starts = np.cumsum(np.arange(193) % 7, dtype=np.int32)
+    columns, x, out = (
+        np.arange(starts[-1], dtype=np.int32) % 50,
+        np.arange(50, dtype=np.float32),
+        np.zeros(192, np.float32),
+    )
+    row_sums[2, (32, 3)](starts, columns, x, out)
+    assert out.tolist() == [columns[start:end].sum() for start, end in zip(starts, starts[1:], strict=False)]
+    columns[starts[40]] = 50
+    with pytest.raises(hip2py.KernelFault, match=r"(?s)array x.*thread \(8, 1, 0\)"):
+        row_sums[2, (32, 3)](starts, columns, x, out)

@@ -13,7 +13,6 @@ from hip2py.lower.emit.text import type_name
 from hip2py.lower.emit.unit import Unit
 from hip2py.lower.emit.values import ValueEmitter
 from hip2py.lower.ir import Op
-from hip2py.lower.patterns import likely_regular
 from hip2py.lower.private import stride_of
 from hip2py.lower.records import field_access, joined_stores
 from hip2py.lower.roots import offset_chain
@@ -30,7 +29,6 @@ class EffectEmitter(ValueEmitter):
         super().__init__(analysis, unit, is_kernel)
         # The lanes that are running. No effect is written where there may be none.
         self.mask = ALL
-        self._regular = likely_regular(analysis.body, self.shapes)
         self._joined = {} if unit.check else joined_stores(analysis.body, self.shapes)
         self._users: dict[Op, list[ir.Node]] = defaultdict(list)
         for node in ir.walk(analysis.body):
@@ -168,7 +166,11 @@ class EffectEmitter(ValueEmitter):
 
     def _is_irregular(self, access: Op) -> bool:
         address = access.args[0]
-        return self.shapes[address].level == LANE and address not in self._regular and address.name != "param"
+        return (
+            self.shapes[address].level == LANE
+            and address not in self.analysis.regular
+            and address.name != "param"
+        )
 
     def _prefetch(self, access: Op) -> None:
         """A block with many rows makes more streams than the CPU follows. The next blocks continue each row."""
