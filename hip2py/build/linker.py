@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hip2py.build import bundled_library, stubs
+from hip2py.build import bundled_library, fresh_heap, stubs
 from hip2py.build.inputs import Inputs
 from hip2py.errors import Hip2pyError, Location
 from hip2py.frontend import clang
@@ -25,6 +25,8 @@ def _built_in() -> list[str]:
 
 def link(parts: Sequence[bytes | str], inputs: Inputs, *, program: bool = True) -> bytes:
     """A part is an object's content, or an argument for the compiler driver such as a path or -lm."""
+    if program:
+        parts = [*parts, fresh_heap.wrappers(), *fresh_heap.FLAGS]
     with TemporaryDirectory() as name:
         folder = Path(name)
         arguments = []

@@ -82,6 +82,22 @@ def test_a_cached_run_is_lean(process):
     assert not names & {"numba", "numpy", "pycparser", "rich", "elftools", "hip2py.frontend.clang"}
 
 
+def test_the_heap_starts_as_zeros(tmp_path):
+    source = """
+        #include <stdio.h>
+        #include <new>
+        int main() {
+          int seen = 0;
+          for (size_t size = 8; size < 1 << 22; size += size / 2)
+            for (volatile char* block : {(char*)malloc(size), new char[size], (char*)operator new(size)})
+              for (size_t i = 0; i < size; i++) seen |= block[i];
+          try { printf("%p", new char[size_t(1) << 60]); } catch (std::bad_alloc&) { printf("%d", seen); }
+        }
+    """
+    write(tmp_path, {"a.cpp": "#include <initializer_list>" + source})
+    assert output_of("hip2py", "run", "-O0", "a.cpp", cwd=tmp_path) == "0"
+
+
 def test_compiler_options(tmp_path):
     write(
         tmp_path,
