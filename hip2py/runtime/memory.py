@@ -32,6 +32,7 @@ class Block:
 
     def __init__(self, device: Device, flags: int = 0) -> None:
         self.device = device
+        self.users = {device}  # the devices whose unfinished work a free must wait for
         self.flags = flags
         self.number = next(_numbers)
         self.mapping: Mapping | None = None  # if it is ours to unmap

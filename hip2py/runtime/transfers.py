@@ -8,6 +8,7 @@ from hip2py.engine.settings import settings
 from hip2py.runtime import findings
 from hip2py.runtime.devices import Triple, stream_of
 from hip2py.runtime.interface import hip, is_mapped, libc, memory
+from hip2py.runtime.memory import HOST_KINDS, Block
 from hip2py.runtime.status import INVALID_VALUE, HipError, require
 from hip2py.runtime.streams import Operation, Range, Stream
 
@@ -93,9 +94,7 @@ class Copy(Operation):
 
     @property
     def name(self) -> str:  # type: ignore[override]
-        ends = (
-            "host" if not end or end.kind in ("pinned", "registered") else "device" for end in self.holders
-        )
+        ends = ("host" if not end or end.kind in HOST_KINDS else "device" for end in self.holders)
         return "copy " + " to ".join(ends)
 
     def details(self) -> dict[str, object]:
@@ -145,8 +144,15 @@ def copy(target: Place, source: Place, extent: Triple, kind: int, stream: int | 
     queue = stream_of(stream or 0)
     if all(extent):
         operation = Copy(target, source, extent, kind)
-        # The caller may reuse ordinary host memory as soon as the call returns.
-        (queue.complete if stream is None or not all(operation.holders) else queue.submit)(operation)
+        ends = operation.holders
+        # The caller may reuse ordinary host memory as soon as the call returns, and HIP makes a copy
+        # within the host's memory at once.
+        if stream is None or not all(ends) or all(end and end.kind in HOST_KINDS for end in ends):
+            queue.complete(operation)
+        elif queue.submit(operation):
+            for end in ends:
+                if end and isinstance(end.owner, Block):
+                    end.owner.users.add(queue.device)
 
 
 def fill(target: Place, extent: Triple, value: int, value_bytes: int, stream: int | None) -> None:

@@ -66,7 +66,7 @@ def _free(address: int, *kinds: str) -> None:
         refuse_during_capture()
         allocation = freeable(address, *kinds)
         for device in devices:
-            if device is memory.block_of(allocation).device or device.peers or allocation.kind != "device":
+            if device in memory.block_of(allocation).users or device.peers or allocation.kind != "device":
                 device.drain()
         memory.release(allocation)
 

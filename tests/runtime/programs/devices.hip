@@ -78,6 +78,16 @@ void peers() {
   OK(hipMalloc(&b, 4));
   OK(hipMemcpyPeer(b, 1, a, 0, 4));
   EXPECT(fetch(b) == 77);
+  int* c;
+  OK(hipSetDevice(0));
+  OK(hipMalloc(&c, 4));
+  OK(hipDeviceDisablePeerAccess(1));
+  OK(hipSetDevice(1));
+  OK(hipLaunchHostFunc(0, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(20)); }, nullptr));
+  OK(hipMemcpyPeerAsync(b, 1, c, 0, 4));
+  OK(hipFree(c));  // It waits for the other device's copy.
+  OK(hipStreamQuery(0));
+  EXPECT(fetch(b) == 0);
   OK(hipDeviceReset());
   FAILS(hipErrorInvalidValue, hipFree(b));
   OK(hipFree(a));
