@@ -1,21 +1,24 @@
-"""Writes typed host functions as LLVM IR. LLVM itself then puts their variables in registers."""
+"""Writes a typed host function as LLVM IR. LLVM itself then puts its variables in registers."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from hip2py.errors import Hip2pyError, Location
-from hip2py.hostcode import c_abi
-from hip2py.hostcode.c_abi import Passing, extension, llvm_type
-from hip2py.hostcode.scalars import Instructions, constant
-from hip2py.hostcode.statics import Statics, global_name
-from hip2py.hostcode.typer import EXTENT, Handler, HostTyper, Try, is_c_function
-from hip2py.lang.functions import Function
+from typing import TYPE_CHECKING
+
+from hip2py.errors import Hip2pyError
+from hip2py.hostcode.c_abi import extension, llvm_type
+from hip2py.hostcode.calls import Calls
+from hip2py.hostcode.scalars import constant
+from hip2py.hostcode.typer import EXTENT, Handler, Try
 from hip2py.lang.host import HostVariable
-from hip2py.lang.types import CType, FloatType, IntType, i32, round_up, u64, void
+from hip2py.lang.types import FloatType, IntType, i32, u64, void
 from hip2py.lang.variables import Variable
 from hip2py.lower import ir
 from hip2py.lower.ir import Op, ptr
 
-ENTRY, SITE = "hip2py_main", "hip2py_site"
+if TYPE_CHECKING:
+    from hip2py.hostcode.program import Program
+
+SITE = "hip2py_site"
 _SLACK = 16
 _PAD = "{ptr, i32}"
 _ATOMICS = {"exch": "xchg", "inc": "uinc_wrap", "dec": "udec_wrap"}
@@ -23,71 +26,9 @@ _COPIES = [
     f"hipMemcpy{kind}" for kind in ("", "Async", "WithStream", "HtoD", "DtoH", "HtoDAsync", "DtoHAsync")
 ]
 _LAUNCH = [ptr, EXTENT, EXTENT, ptr, u64, ptr]
-# glibc keeps atexit out of its shared library, and C++ names each library to its exit handlers.
-_SUPPORT = {
-    "atexit": "define internal i32 @atexit(ptr %f) {\n  %r = call i32 @__cxa_atexit(ptr %f, ptr null, ptr null)\n  ret i32 %r\n}",
-    "__dso_handle": "@__dso_handle = internal global i8 0",
-}
 
 
-class Program:
-    def __init__(self, is_checked: bool = False) -> None:
-        self.is_checked = is_checked  # Then it notes the line of every access, in case that crashes.
-        self.typer = HostTyper()
-        self.statics = Statics(self._function_name)
-        self.sites: dict[Location | None, int] = {None: 0}  # the places from which the runtime is called
-        self._names: dict[ir.Procedure, str] = {}
-        self._unwritten: list[ir.Procedure] = []
-
-    def procedure_name(self, procedure: ir.Procedure) -> str:
-        if procedure not in self._names:
-            self._names[procedure] = global_name(f"{procedure.name}.{len(self._names)}")
-            self._unwritten.append(procedure)
-        return self._names[procedure]
-
-    def _function_name(self, function: Function) -> str:
-        if function.kind in ("extern", "primitive") or is_c_function(function):
-            return self.statics.declare(function.symbol)
-        return self.procedure_name(self.typer.procedure(function))
-
-    def text(self, main: Function, initializers: Sequence[Function], finalizers: Sequence[Function]) -> str:
-        statics = self.statics
-        steps = [
-            f"  call i32 {statics.declare('atexit')}(ptr {statics.function(last)})" for last in finalizers
-        ]
-        steps += [f"  call void {statics.function(first)}()" for first in initializers]
-        arguments = ("i32 %argc", "ptr %argv", "ptr %envp")
-        call = f"{statics.function(main)}({', '.join(arguments[: len(main.signature.parameters)])})"
-        steps += (
-            [f"  call void {call}", "  ret i32 0"]
-            if main.signature.result is void
-            else [f"  %status = call i32 {call}", "  ret i32 %status"]
-        )
-        if main.signature.result not in (i32, void):
-            raise Hip2pyError("main must return i32 or None", main.location)
-        lines = []
-        while self._unwritten:
-            lines += _FunctionWriter(self, self._unwritten.pop()).write()
-            statics.write_variables()
-        lines += [
-            f"define i32 @{ENTRY}({', '.join(arguments)}, ptr %modules) uwtable {{",
-            *statics.registrations,
-        ]
-        lines += [*steps, "}", f"@{SITE} = global i32 0", *statics.lines]
-        statics.declare("__cxa_atexit")
-        lines += [_SUPPORT.get(symbol, line) for symbol, line in statics.declared.items()]
-        return "\n".join(lines)
-
-    @property
-    def imports(self) -> list[str]:
-        return [
-            symbol
-            for symbol in self.statics.declared
-            if not symbol.startswith("llvm.") and symbol not in _SUPPORT
-        ]
-
-
-class _FunctionWriter(Instructions):
+class FunctionWriter(Calls):
     def __init__(self, program: Program, procedure: ir.Procedure) -> None:
         super().__init__(program.statics)
         self._program = program
@@ -95,9 +36,7 @@ class _FunctionWriter(Instructions):
         self._function = program.typer.functions[procedure]
         self._values: dict[Op, str] = {}
         self._locals: dict[ir.Local, str] = {}
-        self._prologue = [f"  %caught = alloca {_PAD}"]
-        self._labels: dict[ir.Block, str] = {}  # where each block ends; a Try's other labels derive from it
-        self._attempts: list[Try] = []
+        self._prologue.append(f"  %caught = alloca {_PAD}")
         self._has_pads = False
 
     def write(self) -> list[str]:
@@ -117,18 +56,6 @@ class _FunctionWriter(Instructions):
             f"define internal {result} {self._program.procedure_name(procedure)}({', '.join(parameters)})"
         )
         return [f"{header} uwtable{personality} {{", *self._prologue, *self.lines, "}"]
-
-    def _start(self, label: str) -> None:
-        self.lines.append(f"{label}:")
-
-    def _leave(self, terminator: str, label: str | None = None) -> None:
-        self.do(terminator)
-        self._start(label or self.fresh("dead"))
-
-    def _scratch(self, size: int, align: int = 16) -> str:
-        name = self.fresh("%local")
-        self._prologue.append(f"  {name} = alloca [{size} x i8], align {align}")
-        return name
 
     def _body(self, body: ir.Body) -> None:
         for node in body:
@@ -349,36 +276,12 @@ class _FunctionWriter(Instructions):
         operation = _ATOMICS.get(operation.replace("store", "exch"), operation)
         return self.value(f"atomicrmw {operation} ptr {args[0]}, {type} {args[1]} {order}")
 
-    def _copy(self, target: str, source: str, size: int) -> None:
-        self.intrinsic(
-            "memcpy.p0.p0.i64", "void", ("ptr", target), ("ptr", source), ("i64", str(size)), ("i1", "false")
-        )
-
     def _note_site(self, op: Op) -> None:
         """Reports name the user's line that called the runtime, perhaps through a wrapper."""
         name = op.attr.symbol if op.name == "extern" else op.attr.name if op.name == "call" else ""
         if op.location and (self._program.is_checked or op.name == "launch" or name.startswith("hip")):
             sites = self._program.sites
             self.do(f"store volatile i32 {sites.setdefault(op.location, len(sites))}, ptr @{SITE}")
-
-    def _call(self, result: str, callee: str, arguments: list[str], fixed: int | None = None) -> str | None:
-        listed = (
-            ""
-            if fixed is None
-            else f" ({''.join(argument.split()[0] + ', ' for argument in arguments[:fixed])}...)"
-        )
-        text = f"{result}{listed} {callee}({', '.join(arguments)})" + " returns_twice" * ("setjmp" in callee)
-        name = None if result == "void" else self.fresh()
-        start = f"{name} = " if name else ""
-        if self._attempts:
-            label = self.fresh("returned")
-            self._leave(
-                f"{start}invoke {text} to label %{label} unwind label %{self._labels[self._attempts[-1]]}.pad",
-                label,
-            )
-        else:
-            self.do(f"{start}call {text}")
-        return name
 
     def _extern(self, op: Op, args: list[str], typed: list[str]) -> str | None:
         self._note_site(op)
@@ -390,67 +293,3 @@ class _FunctionWriter(Instructions):
         parameters, result, variadic = function.signature
         extra = typed[len(parameters) : len(args) - (op.type is void and result is not void)]
         return self._c_call(function.symbol, list(parameters.values()), result, args, extra, variadic or None)
-
-    def _check_room(self, copy: Op, size: str) -> None:
-        """Report a copy that is larger than the host array that it names."""
-        for position, pointer in enumerate(copy.args[:2]):
-            variable = pointer.attr if pointer.name == "static" else None
-            if pointer.name == "local" or isinstance(variable, HostVariable):
-                room = variable.type.size if variable else pointer.attr[0].size - pointer.attr[1]
-                label, is_over = self.fresh("room"), self.value(f"icmp ugt i64 {size}, {room}")
-                self._leave(f"br i1 {is_over}, label %{label}.short, label %{label}", f"{label}.short")
-                self.do(
-                    f"call void {self.statics.declare('__hip2pyHostOverrun')}(i32 {position}, i64 {room}, i64 {size}, i32 {1 - position})"
-                )
-                self._leave(f"br label %{label}", label)
-
-    def _c_call(
-        self,
-        symbol: str,
-        parameters: list[CType],
-        result: CType,
-        args: list[str],
-        extra: list[str],
-        variadic: bool | None,
-    ) -> str | None:
-        """A struct arrives as its address, and so does the place for a struct result, last."""
-        passed, returned = c_abi.classify(parameters, result)
-        arguments = [f"ptr sret([{result.size} x i8]) {args[-1]}"] if returned.is_in_memory else []
-        for passing, given in zip(passed, args, strict=False):
-            arguments += self._c_arguments(passing, given)
-        type = (
-            "void"
-            if returned.is_in_memory
-            else f"{{{', '.join(returned.registers)}}}"
-            if returned.registers
-            else llvm_type(result)
-        )
-        # With its true prototype, LLVM knows a function of the C library, and may fold or hoist its calls.
-        prototype = ", ".join([argument.split()[0] for argument in arguments] + ["..."] * bool(variadic))
-        value = self._call(
-            type,
-            self.statics.declare(symbol, type, prototype),
-            [*arguments, *extra],
-            len(arguments) if variadic else None,
-        )
-        if not returned.registers:
-            return value
-        buffer = self._scratch(16)
-        self.do(f"store {type} {value}, ptr {buffer}")
-        self._copy(args[-1], buffer, result.size)
-        return None
-
-    def _c_arguments(self, passing: Passing, value: str) -> list[str]:
-        ctype = passing.type
-        if not passing.registers and not passing.is_in_memory:
-            return [f"{llvm_type(ctype)} {extension(ctype)} {value}"]
-        size = round_up(ctype.size, 8)
-        buffer = self._scratch(size)
-        self._copy(buffer, value, ctype.size)
-        if not passing.registers:
-            return [f"ptr byval([{size} x i8]) align {max(ctype.align, 8)} {buffer}"]
-        words = [self.value(f"getelementptr i64, ptr {buffer}, i32 {number}") for number in range(size // 8)]
-        return [
-            f"{type} {self.value(f'load {type}, ptr {word}')}"
-            for type, word in zip(passing.registers, words, strict=True)
-        ]

@@ -108,7 +108,7 @@ def _compiled(
     if data := cache.read("hosts", key):
         return Compiled(*marshal.loads(data))
 
-    from hip2py.hostcode.emit import Program
+    from hip2py.hostcode.program import Program
 
     program = Program(settings.check)
     module = llvm.parse_assembly(program.text(main, initializers, finalizers))

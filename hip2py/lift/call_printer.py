@@ -7,15 +7,8 @@ from hip2py.lang.types import FloatType, IntType, i8
 from hip2py.lift import expressions as build
 from hip2py.lift.abi import is_composite
 from hip2py.lift.definitions import Definition, Function, Record
-from hip2py.lift.expression_printer import (
-    ATOM,
-    COMPARISON,
-    LEVELS,
-    UNARY,
-    Code,
-    ExpressionPrinter,
-    without_implied,
-)
+from hip2py.lift.expression_printer import ExpressionPrinter, without_implied
+from hip2py.lift.name_printer import ATOM, COMPARISON, LEVELS, UNARY, Code
 from hip2py.lift.syntax import Call, Convert, Expression, Literal, New, Reference, Symbol, Variable, is_place
 
 _RELATIONS = ("==", "!=", "<", "<=", ">", ">=")

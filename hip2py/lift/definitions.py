@@ -22,15 +22,16 @@ class Definition:
         self.name = names[0]
         self.location = location
         self.is_library = is_library
-        self._twin: Self = self
+        self._twin: Any = None
 
     @property
     def canonical(self) -> Self:
         """The definition that is written in place of this one, since they are alike."""
-        return self if self._twin is self else self._twin.canonical
+        twin: Self | None = self._twin
+        return twin.canonical if twin else self
 
     def merge_into(self, twin: Any) -> None:
-        self._twin = twin
+        self._twin = None if twin is self else twin
 
 
 @dataclass(eq=False)

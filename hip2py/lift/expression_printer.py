@@ -1,18 +1,14 @@
-"""Writes expressions and types as Python, leaving out the conversions that the language implies."""
+"""Writes expressions as Python, leaving out the conversions that the language implies."""
 
-import math
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from hip2py.lang.types import (
     AddressType,
     ArrayType,
     CType,
     FloatType,
-    FunctionType,
     NumberType,
     PointerType,
-    VolatileType,
     boolean,
     i8,
     unqualified,
@@ -20,7 +16,21 @@ from hip2py.lang.types import (
 )
 from hip2py.lift import expressions as build
 from hip2py.lift.abi import is_ref
-from hip2py.lift.definitions import Constant, Definition, Enumeration, Function, Record
+from hip2py.lift.definitions import Constant, Function, Record
+from hip2py.lift.name_printer import (
+    AND,
+    ATOM,
+    CHOICE,
+    COMPARISON,
+    LEVELS,
+    NOT,
+    OR,
+    UNARY,
+    Code,
+    NamePrinter,
+    member_name,
+    quoted,
+)
 from hip2py.lift.syntax import (
     WRITES,
     AddressOf,
@@ -47,32 +57,7 @@ from hip2py.lift.syntax import (
 )
 from hip2py.lower.typer import values as typer
 
-CHOICE, OR, AND, NOT, COMPARISON, UNARY, ATOM = 0, 1, 2, 3, 4, 11, 12
-LEVELS = {"|": 5, "^": 6, "&": 7, "<<": 8, ">>": 8, "+": 9, "-": 9, "*": 10, "/": 10, "//": 10, "%": 10}
 _BITWISE = ("&", "|", "^")
-
-
-class Code(NamedTuple):
-    text: str
-    level: int = ATOM
-
-    def at(self, level: int) -> str:
-        return self.text if self.level >= level else f"({self.text})"
-
-
-def quoted(data: bytes | str) -> str:
-    """A literal in which no character can end the string or the line."""
-    try:
-        written = repr(data.decode() if isinstance(data, bytes) else data)
-    except UnicodeDecodeError:
-        written = repr(data)
-    prefix, quote, inside = written[: written[0] == "b"], written[-1], written[1 + (written[0] == "b") : -1]
-    return written if quote == '"' or '"' in inside else f'{prefix}"{inside}"'
-
-
-def _member_name(value: Literal) -> str | None:
-    members = value.type.members if isinstance(value.type, Enumeration) else {}
-    return next((name for name, number in members.items() if number == value.value), None)
 
 
 def _is_letter(value: Literal) -> bool:
@@ -84,7 +69,7 @@ def is_weak(value: Expression) -> bool:
     if isinstance(value, Conditional):
         return all(map(is_weak, value.operands[1:]))
     is_number = isinstance(value.type, NumberType) and value.type is not boolean
-    return isinstance(value, Literal) and is_number and _member_name(value) is None and not _is_letter(value)
+    return isinstance(value, Literal) and is_number and member_name(value) is None and not _is_letter(value)
 
 
 def _stands_alone(value: Expression) -> bool:
@@ -124,68 +109,8 @@ def _is_first_element(value: Expression) -> bool:
     return isinstance(place, Element) and build.is_literal(place.operands[1], 0)
 
 
-class ExpressionPrinter:
+class ExpressionPrinter(NamePrinter):
     """All but calls, which CallPrinter adds."""
-
-    def __init__(self, names: dict[Variable | Definition, str]) -> None:
-        self.names = names  # of the function's own variables
-        self.definitions: dict[Definition, None] = {}  # those that the text mentions, in order
-        self.named: set[Definition] = set()  # those among them whose names it has
-        self.builtins: set[str] = set()
-        self.is_initializer = False
-        self.typed_names: set[str] = set()  # the variables that the text so far has given a type
-
-    def builtin(self, name: str) -> str:
-        self.builtins.add(name.partition(".")[0])
-        return name
-
-    def implied(self, definition: Definition) -> None:
-        """Note a definition that the text needs but does not name, such as an operator."""
-        self.definitions[definition.canonical] = None
-
-    def defined(self, definition: Definition) -> str:
-        definition = definition.canonical
-        self.implied(definition)
-        self.named.add(definition)
-        if isinstance(definition, Function) and definition.owner:
-            return f"{self.defined(definition.owner)}.{definition.name}"
-        return self.names.get(definition, definition.name)
-
-    def type(self, ctype: CType) -> str:
-        match ctype:
-            case Definition():
-                return self.defined(ctype)
-            case PointerType():
-                return f"{self.builtin('Ref' if ctype.reference else 'Ptr')}[{self.type(ctype.target)}]"
-            case VolatileType():
-                return f"{self.builtin('Volatile')}[{self.type(ctype.target)}]"
-            case ArrayType():
-                return f"{self.builtin('Array')}[{self.shape(ctype)}]"
-            case FunctionType():
-                parameters = ", ".join(map(self.type, ctype.parameters))
-                return f"{self.builtin('Func')}[[{parameters}], {self.type(ctype.result)}]"
-        return self.builtin(ctype.name)
-
-    def shape(self, ctype: CType, spell: Callable[[int], str] = str) -> str:
-        lengths = []
-        while isinstance(ctype, ArrayType):
-            lengths.append(spell(ctype.length))
-            ctype = ctype.element
-        return ", ".join([self.type(ctype), *lengths])
-
-    def number(self, value: int | float, ctype: CType | None = None, in_hex: bool = False) -> Code:
-        if isinstance(value, int):
-            is_round = value >= 1 << 16 and (value % (1 << 12) in (0, 4095)) and value % 1000
-            text = f"{value:#x}" if is_round or (in_hex and value >= 255) else str(value)
-        elif not math.isfinite(value):
-            text = "-" * (value < 0) + self.builtin("nan" if value != value else "inf")
-        else:
-            shorter = (float(f"{value:.{digits}g}") for digits in range(1, 10))
-            fits = (
-                short for short in shorter if isinstance(ctype, FloatType) and ctype.convert(short) == value
-            )
-            text = repr(next(fits, value))
-        return Code(text, UNARY if text.startswith("-") else ATOM)
 
     def exact(self, value: Expression) -> Code:
         """Text that has the value's type wherever it stands."""
@@ -271,19 +196,12 @@ class ExpressionPrinter:
                 return self._construct(value)
         raise AssertionError(f"cannot print {type(value).__name__}")
 
-    def pattern(self, value: Literal) -> str:
-        """A plain name or a call in a pattern would not be compared."""
-        member = _member_name(value)
-        return (
-            self.enumerator(value.type, member, is_pattern=True) if member else self.number(int(value.value))
-        ).text
-
     def _literal(self, value: Literal, in_hex: bool) -> Code:
         if isinstance(value.type, AddressType):
             return self._cast(value) if value.value else Code("None")
         if value.type is boolean:
             return Code(str(bool(value.value)))
-        if member := _member_name(value):
+        if member := member_name(value):
             return self.enumerator(value.type, member)
         if _is_letter(value):
             return Code(f"{self.builtin('char')}({quoted(chr(int(value.value)))})")
@@ -304,15 +222,6 @@ class ExpressionPrinter:
         if isinstance(value.constant, CType):
             return Code(f"{self.builtin('sizeof')}({self.type(value.constant)})")
         return self.number(value.value, value.type, in_hex)
-
-    def enumerator(self, enumeration: CType, member: str, is_pattern: bool = False) -> Code:
-        if (
-            isinstance(enumeration, Enumeration)
-            and enumeration.is_library
-            and not (enumeration.is_scoped or is_pattern)
-        ):
-            return Code(self.defined(enumeration.constant(member)))
-        return Code(f"{self.type(enumeration)}.{member}")
 
     def referred(self, pointer: Expression) -> Expression:
         inner = without_implied(pointer)

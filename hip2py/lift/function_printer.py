@@ -11,12 +11,14 @@ from hip2py.lift.abi import is_composite, is_pinned
 from hip2py.lift.call_printer import CallPrinter
 from hip2py.lift.container_loops import container_loop
 from hip2py.lift.definitions import Body, Function, GlobalVariable
-from hip2py.lift.expression_printer import Code, ExpressionPrinter, is_weak, quoted
+from hip2py.lift.expression_printer import ExpressionPrinter, is_weak, without_implied
 from hip2py.lift.function_text import FunctionText
+from hip2py.lift.name_printer import Code, quoted
 from hip2py.lift.source_text import Sources
 from hip2py.lift.syntax import (
     READS,
     WRITES,
+    AddressOf,
     Assert,
     Assign,
     Break,
@@ -300,6 +302,8 @@ class FunctionPrinter:
         start = f"{printer.target(target)}{annotation} {statement.operator}= "
         variable, location = statement.variable, statement.location
         is_plain = variable and not variable.temporary and not annotation and not is_composite(target.type)
+        # In a tuple an array would be copied, not taken for a pointer.
+        is_plain = is_plain and not isinstance(without_implied(value), AddressOf)
         if is_plain and location and not value.effects & (READS | WRITES) and not self._float_choices(value):
             reads = {printer.names[other] for other in value.variables} | set(
                 re.findall(r"sizeof\((\w+)", code.text)

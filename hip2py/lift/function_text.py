@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from hip2py.errors import Location
 from hip2py.lang import sourcemap
-from hip2py.lift.expression_printer import ATOM, Code
+from hip2py.lift.name_printer import ATOM, Code
 from hip2py.lift.source_text import Sources
 from hip2py.lift.wrapping import WIDTH, wrapped
 

@@ -11,8 +11,9 @@ from hip2py.lang.types import CType, PointerType, i32, round_up
 from hip2py.lift import names
 from hip2py.lift.call_printer import CallPrinter
 from hip2py.lift.definitions import Alias, Constant, Definition, Enumeration, Function, GlobalVariable, Record
-from hip2py.lift.expression_printer import ExpressionPrinter, quoted
+from hip2py.lift.expression_printer import ExpressionPrinter
 from hip2py.lift.function_printer import INDENT, FunctionPrinter, declaration, shape
+from hip2py.lift.name_printer import quoted
 from hip2py.lift.source_text import Sources
 from hip2py.lift.syntax import Construct, Symbol
 from hip2py.lift.wrapping import wrapped

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from hip2py import lang
 from hip2py.lang import host
 from hip2py.lift.definitions import Definition, Function
-from hip2py.lift.expression_printer import quoted
 from hip2py.lift.function_printer import INDENT
 from hip2py.lift.module_printer import ModulePrinter, import_lines
+from hip2py.lift.name_printer import quoted
 from hip2py.lift.whole_program import Main
 from hip2py.lift.wrapping import wrapped
 from hip2py.target import architecture_for

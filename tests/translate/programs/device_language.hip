@@ -50,6 +50,9 @@ BOTH long order(int i) {
   int old = x++;
   x = (x > 5 && bump(x) > 20) || a[--j]-- > 11 ? x : -x;
   (i & 2 ? a[2] : a[3]) = old + ({ int t = x; t; }) + ({ int t = j; t; });
+  int *first = nullptr, *second = nullptr;
+  second = a, first = a + 1;
+  if (second != a || first != a + 1) return -1;
   while (j++ < 3) a[j] += a[j - 1];
   return a[0] + a[1] * 3 + a[2] * 5 + a[3] * 7 + x;
 }
