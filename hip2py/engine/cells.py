@@ -54,6 +54,8 @@ class Viewpoint(Struct):
     # The first thing found wrong: a cell that races, or 1 for bytes never written.
     culprit: u64
     address: u64
+    # Whether this was a read of what no wavefront has written since the last barrier.
+    is_settled: bool
 
 
 class Watch(Struct):

@@ -81,6 +81,7 @@ class Variant:
             workers=settings.workers,
             block=self.layout.block,
             groups=self.layout.groups,
+            wave_shift=max(self.layout.warp_size // self.layout.width, 1).bit_length() - 1,
             polls=compiled.polls,
         )
         record = bytearray(Launch.__ctype__.size)

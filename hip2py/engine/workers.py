@@ -12,6 +12,7 @@ from hip2py.engine.linker import address_of
 from hip2py.engine.records import View
 from hip2py.engine.state import HEAP_CLASSES, HEAP_ZONE_BITS, State
 from hip2py.engine.support import load_native
+from hip2py.lang.types import round_up
 from hip2py.lower.abi import ARGUMENTS_OFFSET, MOST_ARGUMENT_BYTES, Launch, Worker
 
 _EXPORTS = {
@@ -29,7 +30,7 @@ _EXPORTS = {
     "hip2py.engine.native.heap": ("hip2py_malloc", "hip2py_free"),
 }
 MOST_WAITING_BLOCKS = 4096
-WORKER_BYTES = 4096
+WORKER_BYTES = round_up(Worker.__ctype__.size, 4096)
 
 
 class Pool:

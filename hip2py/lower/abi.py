@@ -35,6 +35,8 @@ class Launch(Struct):
     workers: u32
     block: Array[u32, 3]
     groups: u32
+    # A group's number, shifted right by this, is its wavefront's.
+    wave_shift: u32
     # Any argument bytes past these are the extents of Python's arrays, one for each pointer parameter.
     parameter_bytes: u32
     polls: bool
@@ -57,8 +59,8 @@ class Launch(Struct):
     end: u8 = at(255)
 
 
-class Wave(Struct):
-    """What --check knows of a wavefront."""
+class Group(Struct):
+    """What --check knows of a group."""
 
     # The lanes that came to its last barrier, and where the others were first missing.
     present: u64
@@ -67,6 +69,9 @@ class Wave(Struct):
     # Its last two barriers, by the parity of their epochs.
     sites: Array[i32, 2]
     follows_waves: bool
+
+
+SETTLED_READS = 2048
 
 
 class Worker(Struct):
@@ -97,7 +102,11 @@ class Worker(Struct):
     last_site: i32
     this_site: i32
     follows_blocks: bool
-    waves: Array[Wave, 32]
+    groups: Array[Group, 128]
+    # Goes up at every block, barrier and write.
+    interval: u64
+    # Reads that need no second look in the same interval: an address with its size, and the interval.
+    settled: Array[u64, SETTLED_READS, 2]
 
 
 # The most alignment that a vector of lanes can need.

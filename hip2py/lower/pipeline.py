@@ -90,8 +90,7 @@ def lower_native(functions: list[Function], typer: Typer | None = None) -> Lower
 
 
 def _layout_for(program: Program, options: Options) -> Layout:
-    # Races are between wavefronts, so --check needs each group to be one.
-    lockstep = options.check or any(
+    lockstep = any(
         op.name in _LOCKSTEP or (op.name in ir.ACCESSES and op.attr.volatile) for op in program.ops()
     )
     lanes = min(options.lanes, _RECURSIVE_LANES) if program.recursive else options.lanes
@@ -100,7 +99,12 @@ def _layout_for(program: Program, options: Options) -> Layout:
         lanes, lockstep = 1024, True
     elif lockstep:
         lanes = options.warp_size
-    return choose_layout(options.block, options.warp_size, lanes, lockstep, options.huge)
+    layout = choose_layout(options.block, options.warp_size, lanes, lockstep, options.huge)
+    # Races are between wavefronts, so under --check a group must lie within one.
+    is_aligned = 8 <= layout.width <= options.warp_size and layout.row == layout.block[0]
+    if options.check and not lockstep and not is_aligned:
+        return choose_layout(options.block, options.warp_size, options.warp_size, True, options.huge)
+    return layout
 
 
 def reachable_bodies(

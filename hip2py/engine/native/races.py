@@ -16,7 +16,6 @@ from hip2py.engine.cells import (
     SITE_SHIFT,
     UNINITIALIZED,
     WAVE_SHIFT,
-    WAVES,
     WHOLE_WORD,
     Order,
     Viewpoint,
@@ -25,12 +24,13 @@ from hip2py.engine.cells import (
 from hip2py.engine.native.system import map_zeros, munmap
 from hip2py.lang.functions import device
 from hip2py.lang.primitives import addr, atomicCAS, ctz
-from hip2py.lang.types import Ptr, i32, u32, u64, void
+from hip2py.lang.types import Ptr, i32, u64, void
 from hip2py.lang.variables import device_var
 from hip2py.lower.abi import (
     ACQUIRES,
     IS_ATOMIC,
     NEEDS_VALUE,
+    SETTLED_READS,
     SITE_INDEX_SHIFT,
     SITE_WRITES,
     UNCHANGED,
@@ -121,12 +121,15 @@ def _passes_quickly(view: Ptr[Viewpoint], horizon: u64, cells: Ptr[u64], count: 
         for i in range(count):
             cells[i] = mine | WHOLE_WORD
         return True
+    recent = u64(0)
     stale = u64(-1) << SERIAL_SHIFT if own.is_shared else 0
     for i in range(count):
         cell = cells[i]
+        recent |= u64((cell ^ mine) >> EPOCH_SHIFT == 0)
         doubts |= u64(_may_overlap(addr(own), horizon, cell)) | (~cell & WHOLE_WORD) | (cell ^ mine) & stale
     if doubts:
         return False
+    view.is_settled = not recent and not own.how & IS_ATOMIC
     if not own.how & IS_ATOMIC:
         for i in range(count):
             if not _may_overlap(addr(own), horizon, cells[READ_CELLS + i]):
@@ -169,15 +172,21 @@ def hip2py_begin_block(worker: Ptr[Worker]) -> None:
     worker.serial = order.first_serial + index % order.blocks
     worker.follows_blocks = False
     worker.epoch = 0
-    for wave in range(WAVES):
-        worker.waves[wave].epoch = 0
-        worker.waves[wave].present = u64(-1)
-        worker.waves[wave].follows_waves = False
+    worker.interval += 1
+    for group in range(worker.launch.groups):
+        worker.groups[group].epoch = 0
+        worker.groups[group].present = u64(-1)
+        worker.groups[group].follows_waves = False
 
 
 @device
 def hip2py_observe(worker: Ptr[Worker], site: i32, how: i32, lane: i32, address: u64, size: u64) -> None:
-    launch, wave = worker.launch, addr(worker.waves[worker.group])
+    launch, group = worker.launch, addr(worker.groups[worker.group])
+    settled = addr(worker.settled[(address >> 2 ^ address >> 13) % SETTLED_READS][0])
+    span, interval = size << 48 | address, worker.interval
+    worker.interval += u64(how & WRITES)
+    if how == NEEDS_VALUE and settled[0] == span and settled[1] == interval:
+        return
     offset = address - u64(worker.scratch)
     if (
         address - worker.stack.start < worker.stack.size
@@ -186,15 +195,20 @@ def hip2py_observe(worker: Ptr[Worker], site: i32, how: i32, lane: i32, address:
         return
     is_shared = offset < worker.scratch_bytes
     if how & ACQUIRES:
-        wave.follows_waves = True
+        group.follows_waves = True
         worker.follows_blocks |= not is_shared
-    cell = worker.serial << SERIAL_SHIFT | u64(min(wave.epoch, LAST_EPOCH)) << EPOCH_SHIFT
-    cell |= u64(worker.group) << WAVE_SHIFT | u64(min(site >> SITE_INDEX_SHIFT, LAST_SITE)) << SITE_SHIFT
+    cell = worker.serial << SERIAL_SHIFT | u64(min(group.epoch, LAST_EPOCH)) << EPOCH_SHIFT
+    cell |= (
+        u64(worker.group >> launch.wave_shift) << WAVE_SHIFT
+        | u64(min(site >> SITE_INDEX_SHIFT, LAST_SITE)) << SITE_SHIFT
+    )
     cell |= ATOMIC if how & IS_ATOMIC else 0
     view = Viewpoint(
-        cell, how, Ptr[Order](launch.order), is_shared, worker.follows_blocks, wave.follows_waves
+        cell, how, Ptr[Order](launch.order), is_shared, worker.follows_blocks, group.follows_waves
     )
     touch(addr(view), address, size)
+    if view.is_settled:
+        settled[0], settled[1] = span, interval
     kind = UNINITIALIZED if view.culprit == 1 else RACE
     if view.culprit and not launch.reported[site >> SITE_INDEX_SHIFT] & 2 << kind:
         lane += i32((view.address - address) // (site % SITE_WRITES))
@@ -204,25 +218,26 @@ def hip2py_observe(worker: Ptr[Worker], site: i32, how: i32, lane: i32, address:
 @device
 def hip2py_arrive(worker: Ptr[Worker], site: i32, lanes: u64, is_grid: i32) -> None:
     """A thread may end without coming to a barrier, but not miss one and then come to another."""
-    wave = addr(worker.waves[worker.group])
-    if lanes & ~wave.present:
-        watch.tell(worker, wave.missed_site, ctz(lanes & ~wave.present), DIVERGENCE, 0, 0)
-    elif wave.epoch + 1 < worker.epoch:
+    group = addr(worker.groups[worker.group])
+    if lanes & ~group.present:
+        watch.tell(worker, group.missed_site, ctz(lanes & ~group.present), DIVERGENCE, 0, 0)
+    elif group.epoch + 1 < worker.epoch:
         watch.tell(worker, worker.last_site, ctz(lanes), DIVERGENCE, 0, 0)
-    elif wave.epoch and wave.sites[wave.epoch % 2] != site:
-        # Wavefronts may pair up different barriers, but this one has now come to where another just was.
-        for other in range(u32(WAVES)):
-            there = addr(worker.waves[other])
-            if there.epoch >= wave.epoch and there.sites[wave.epoch % 2] == site:
-                watch.tell(worker, wave.sites[wave.epoch % 2], ctz(lanes), DIVERGENCE, 0, 0)
+    elif group.epoch and group.sites[group.epoch % 2] != site:
+        # Groups may pair up different barriers, but this one has now come to where another just was.
+        for other in range(worker.launch.groups):
+            there = addr(worker.groups[other])
+            if there.epoch >= group.epoch and there.sites[group.epoch % 2] == site:
+                watch.tell(worker, group.sites[group.epoch % 2], ctz(lanes), DIVERGENCE, 0, 0)
                 break
-    if wave.present & ~lanes:
-        wave.missed_site = site
-    wave.present = lanes
-    wave.epoch = max(wave.epoch + 1, worker.epoch)
-    wave.sites[wave.epoch % 2] = site
-    wave.follows_waves = False
-    if wave.epoch > worker.epoch:
+    if group.present & ~lanes:
+        group.missed_site = site
+    group.present = lanes
+    group.epoch = max(group.epoch + 1, worker.epoch)
+    group.sites[group.epoch % 2] = site
+    group.follows_waves = False
+    if group.epoch > worker.epoch:
         worker.last_site, worker.this_site = worker.this_site, site
-    worker.epoch = wave.epoch
+    worker.epoch = group.epoch
+    worker.interval += 1
     worker.follows_blocks |= is_grid != 0

@@ -49,6 +49,7 @@ from hip2py.lower.lanes.numbers import (
     sqrt,
     trunc,
 )
+from hip2py.lower.lanes.observing import observe
 from hip2py.lower.lanes.serial import call, call_for_each_lane, symbol
 from hip2py.lower.lanes.turns import begin_turns, end_turns, suspend
 from hip2py.lower.lanes.wave import (
@@ -71,7 +72,6 @@ from hip2py.lower.lanes.worker import (
     fence,
     lookup,
     lookup_common,
-    observe,
     read,
     relax,
     restore,

@@ -1,7 +1,7 @@
 """Operations on the worker that runs a block: its records, its scratch memory and its reports."""
 
 from hip2py.lang.types import CType, boolean, i32, i64, u8, u64, u128, void
-from hip2py.lower.abi import SITE_WRITES, Worker, offset_of
+from hip2py.lower.abi import Worker, offset_of
 from hip2py.lower.ir import guard, ptr
 from hip2py.lower.lanes.code import (
     UNLIKELY,
@@ -12,7 +12,7 @@ from hip2py.lower.lanes.code import (
     constant,
     integer_of_bits,
 )
-from hip2py.lower.lanes.serial import distance, for_each_lane, guard_parts
+from hip2py.lower.lanes.serial import distance, guard_parts
 from hip2py.lower.lanes.wave import first_active, has_any
 
 # What a function's registers may take on the stack, besides its arrays.
@@ -170,65 +170,3 @@ def fence(code: Code) -> None:
 @Operation
 def relax(code: Code) -> None:
     code.call("llvm.x86.sse2.pause", void, 0)
-
-
-def _observe_lanes(
-    code: Code,
-    worker: Value,
-    base: Value,
-    index: Value | None,
-    scale: int,
-    size: int,
-    bits: Value,
-    site: Value,
-    how: Value,
-) -> None:
-    def observe_from(lane: Value, position: Value, lanes: Value) -> None:
-        address = code.byte_offset(base, code.binary("mul", code.resize(position, i64), scale))
-        code.call(
-            "hip2py_observe",
-            void,
-            0,
-            worker,
-            site,
-            how,
-            lane,
-            address,
-            code.binary("mul", code.resize(lanes, u64), size),
-        )
-
-    code.return_if(code.binary("icmp eq", bits, 0), lambda: None)
-    if not index and scale in (0, size):
-        first = code.resize(code.intrinsic("cttz", bits, constant(boolean, 1)), i32)
-        # Adding its lowest bit clears an unbroken run of bits.
-        carried = code.binary("add", bits, code.binary("and", bits, code.binary("mul", bits, -1)))
-        is_run = (
-            code.binary("icmp eq", code.binary("and", carried, bits), 0) if scale else constant(boolean, 1)
-        )
-        count = code.intrinsic("ctpop", bits) if scale else constant(u64, 1)
-        code.return_if(is_run, lambda: observe_from(first, first, count))
-    for_each_lane(
-        code,
-        bits,
-        void,
-        [index or site],
-        lambda lane, own: observe_from(lane, own if index else lane, constant(u64, 1)),
-    )
-
-
-@Operation
-def observe(
-    code: Code,
-    worker: Value,
-    base: Value,
-    index: Value | None,
-    scale: int,
-    mask: Value | bool,
-    site: int,
-    how: int,
-) -> None:
-    """Show an access to the code that looks for races."""
-    bits, numbers = code.bits(as_mask(code, mask)), (constant(i32, site), constant(i32, how))
-    code.helper(
-        _observe_lanes, worker, base, index, scale, site % SITE_WRITES, bits, *numbers, attributes="noinline"
-    )
