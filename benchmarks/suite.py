@@ -260,6 +260,43 @@ def triad_strided() -> Job:
 
 
 @benchmark("memory")
+def matvec_rows() -> Job:
+    n = 4096
+    matrix, x = uniform((n, n)), uniform(n, 1)
+    return Job(*line(n, 128), [matrix, x, i32(n), np.zeros(n, f32)], matrix @ x)
+
+
+@benchmark("memory")
+def large_records() -> Job:
+    cells = uniform((1 << 20, 2, 8))
+    expected = cells.copy()
+    expected[:, 0] += 0.5 * cells[:, 1]
+    return Job(*line(len(cells)), [cells], expected)
+
+
+@benchmark("memory")
+def blend_bytes() -> Job:
+    a, b = integers(256, 1 << 25, np.uint8).reshape(2, -1)
+    return Job(*line(a.size), [a, b, np.zeros_like(a)], (a.astype(np.uint16) + b) // 2)
+
+
+@benchmark("memory")
+def binary_search() -> Job:
+    table, keys = np.arange(0, 3 << 18, 3, dtype=i32), integers(3 << 18, 1 << 19)
+    return Job(
+        *line(keys.size), [table, i32(table.size), keys, np.zeros_like(keys)], table.searchsorted(keys)
+    )
+
+
+@benchmark("memory")
+def chunk_sums() -> Job:
+    values = integers(100, 1 << 24)
+    return Job(
+        *line(values.size // 64), [values, np.zeros(values.size // 64, i32)], values.reshape(-1, 64).sum(1)
+    )
+
+
+@benchmark("memory")
 def add_small() -> Job:
     a, b = uniform((2, 50000))
     return Job(*line(a.size), [a, b, i32(a.size), np.zeros_like(a)], a + b)

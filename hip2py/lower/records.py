@@ -8,7 +8,7 @@ from hip2py.lower.shapes import Shapes
 from hip2py.lower.slots import accessed_type
 
 # The most fields that one wide access and a shuffle are worth it for.
-MOST_FIELDS = 8
+MOST_FIELDS = 16
 
 
 class FieldAccess(NamedTuple):

@@ -25,7 +25,8 @@ def best_lanes(analysis: Analysis, lanes: int) -> int:
     # Four registers' worth hides the latency of a short chain, but more lanes wait in a divergent loop.
     in_step = all(LANE not in analysis.shapes.escapes[loop].values() for loop in loops)
     computes = bool(loops) and not any(_is_scattered(op, analysis) for op in ir.ops(analysis.body))
-    return lanes * 2 if computes and in_step and not analysis.wide and 4 * words <= registers - 4 else lanes
+    has_room = 4 * max(words, _most_words(analysis.body, analysis) // 2) <= registers - 4
+    return lanes * 2 if computes and in_step and has_room and not analysis.wide else lanes
 
 
 def _only_gathers(loop: Loop, analysis: Analysis) -> bool:

@@ -327,3 +327,32 @@ def test_ragged_rows():
     columns[starts[40]] = 50
     with pytest.raises(hip2py.KernelFault, match=r"(?s)array x.*thread \(8, 1, 0\)"):
         row_sums[2, (32, 3)](starts, columns, x, out)
+
+
+def test_a_call_may_have_many_arguments(tmp_path, capfd):
+    path = tmp_path / "many.py"
+    call = f"printf({'%d ' * 40!r}, {', '.join(f'threadIdx.x + {n}' for n in range(40))})"
+    path.write_text(f"from hip2py.lang import *\n@kernel\ndef k() -> None:\n    {call}\n")
+    runpy.run_path(str(path))["k"][1, 2]()
+    assert capfd.readouterr().out.split() == [str(n + t) for t in range(2) for n in range(40)]
+
+
+class Record(Struct):
+    cells: Array[i32, 12]
+
+
+@kernel
+def shift_cells(records: Ptr[Record], count: u32) -> None:
+    if threadIdx.x < count:
+        old = records[threadIdx.x]
+        new = old
+        new.cells[0], new.cells[11] = old.cells[11], old.cells[0]
+        records[threadIdx.x] = new
+
+
+@pytest.mark.parametrize("count", [64, 45])
+def test_records_move_whole(count):
+    cells = np.arange(count * 12, dtype=np.int32).reshape(count, 12)
+    expected = cells[:, [11, *range(1, 11), 0]]
+    shift_cells[1, 64](cells, count)
+    assert np.array_equal(cells, expected)

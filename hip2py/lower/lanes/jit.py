@@ -265,8 +265,18 @@ def _type_assignment(state: Any, code: Code, known: dict[str, Any], statement: i
         result = None
     elif source.op == "binop":
         result = numbers.operator(code, _SYMBOLS[source.fn], operand(source.lhs), operand(source.rhs))
+    # Python gathers more than 30 arguments in a list, which here is a list of their variables.
+    elif source.op == "build_list":
+        result = list(source.items)
+    elif source.op == "list_to_tuple":
+        result = known[source.info[0]]
+    elif source.op == "getattr" and source.attr == "append":
+        result = known[source.value.name]
+    elif source.op == "call" and isinstance(known[source.func.name], list):
+        result = known[source.func.name].extend(source.args)
     elif source.op == "call":
-        result = _call(code, known[source.func.name], [operand(argument) for argument in source.args])
+        arguments = known[source.vararg.name] if source.vararg else source.args
+        result = _call(code, known[source.func.name], [operand(argument) for argument in arguments])
     else:
         raise TypeError(f"lowered code cannot use {source}")
     if not isinstance(result, Value):
