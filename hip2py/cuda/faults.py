@@ -7,7 +7,7 @@ from functools import cache
 from hip2py.check.report import Finding, KernelFault
 from hip2py.cuda.driver import DriverError, card
 from hip2py.engine.faults import ILLEGAL_ADDRESS, LAUNCH_FAILURE
-from hip2py.engine.records import memory_at
+from hip2py.engine.views import memory_at
 from hip2py.lower.abi import Layout, Site
 
 # The site's number, the thread's number, then the block's index. A site of 0 means that none has failed.

@@ -17,8 +17,8 @@ from hip2py.debug.instrument import ProbingTyper
 from hip2py.debug.request import requests
 from hip2py.engine.compiled import compile_kernel
 from hip2py.engine.module import Kernel
-from hip2py.engine.records import View
 from hip2py.engine.variant import Variant
+from hip2py.engine.views import View
 from hip2py.engine.workers import pool, this_thread
 from hip2py.lang.functions import Function
 from hip2py.lang.types import u32, u64

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from hip2py.check.report import Finding, KernelFault, report
 from hip2py.engine.allocations import Allocation, table
-from hip2py.engine.records import View, memory_at
 from hip2py.engine.settings import settings
 from hip2py.engine.state import ALLOW, END_KERNEL, REFUSE
+from hip2py.engine.views import View, memory_at
 from hip2py.lower.abi import ARGUMENTS_OFFSET, SITE_INDEX_SHIFT, SITE_WRITES, Launch, Site, Worker
 
 if TYPE_CHECKING:

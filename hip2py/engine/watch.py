@@ -15,8 +15,8 @@ from hip2py.check.report import Finding, report
 from hip2py.engine import cells, faults
 from hip2py.engine.allocations import Origin, table, untouched_memory
 from hip2py.engine.linker import address_of
-from hip2py.engine.records import View
 from hip2py.engine.support import load_native
+from hip2py.engine.views import View
 from hip2py.lower.abi import WRITES, Dimensions
 
 if TYPE_CHECKING:

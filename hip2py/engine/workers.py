@@ -9,9 +9,9 @@ from functools import cache
 from hip2py.engine import faults
 from hip2py.engine.allocations import table, untouched_memory
 from hip2py.engine.linker import address_of
-from hip2py.engine.records import View
 from hip2py.engine.state import HEAP_CLASSES, HEAP_ZONE_BITS, State
 from hip2py.engine.support import load_native
+from hip2py.engine.views import View
 from hip2py.lang.types import round_up
 from hip2py.lower.abi import ARGUMENTS_OFFSET, MOST_ARGUMENT_BYTES, Launch, Worker
 

@@ -14,8 +14,8 @@ import numpy as np
 from hip2py import cache
 from hip2py.build import inputs
 from hip2py.engine.module import DeviceModule
-from hip2py.engine.records import memory_at
 from hip2py.engine.settings import chosen_device
+from hip2py.engine.views import memory_at
 from hip2py.errors import Hip2pyError, Location
 from hip2py.frontend.options import CompileOptions
 from hip2py.interface.arguments import host_array

@@ -12,9 +12,9 @@ from hip2py.lower.builder import unsigned_of_size
 from hip2py.lower.emit.text import type_name
 from hip2py.lower.emit.unit import Unit
 from hip2py.lower.emit.values import ValueEmitter
+from hip2py.lower.fields import field_access, joined_stores
 from hip2py.lower.ir import Op
 from hip2py.lower.private import stride_of
-from hip2py.lower.records import field_access, joined_stores
 from hip2py.lower.roots import offset_chain
 from hip2py.lower.shapes import LANE
 from hip2py.lower.slots import accessed_type

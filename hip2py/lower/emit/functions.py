@@ -6,6 +6,7 @@ from hip2py.lower.analysis import Analysis
 from hip2py.lower.emit.control import ControlEmitter
 from hip2py.lower.emit.text import Suite, type_name
 from hip2py.lower.emit.unit import Unit
+from hip2py.lower.emit.wide import BlockEmitter
 from hip2py.lower.ir import Procedure
 
 # Room for the values that a waiting group holds. Pages that it does not touch cost nothing.
@@ -40,7 +41,7 @@ def _write_turns(name: str, analysis: Analysis, unit: Unit, groups: str) -> tupl
 
 def write_kernel(procedure: Procedure, analysis: Analysis, unit: Unit) -> str:
     """Runs `count` blocks, starting with the one whose index is in the worker."""
-    emitter = ControlEmitter(analysis, unit, is_kernel=True)
+    emitter = BlockEmitter(analysis, unit, is_kernel=True)
     outer, block = emitter.suite, offset_of(Worker, "block")
     for index, axis in enumerate("xyz"):
         emitter.once(f"read(u32, {emitter.launch}, {offset_of(Launch, 'grid') + 4 * index})", f"grid_{axis}")

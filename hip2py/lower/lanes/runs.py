@@ -1,12 +1,12 @@
 """Accesses whose lanes lie a few elements apart. One comparison checks them all, and one vector moves them."""
 
 from hip2py.lang.types import boolean, i32, void
+from hip2py.lower.fields import MOST_FIELDS
 from hip2py.lower.ir import ptr
 from hip2py.lower.lanes.code import LIKELY, Code, Value, constant
 from hip2py.lower.lanes.places import Place, one_by_one, read, write
 from hip2py.lower.lanes.serial import distance, guard_parts, permit, room
 from hip2py.lower.lanes.wave import first_active, has_all
-from hip2py.lower.records import MOST_FIELDS
 
 # A field's number in each lane's record, the site that stores it, and its value.
 Field = tuple[int, Value, Value]
