@@ -59,14 +59,16 @@ class Coercions:
         return pointer
 
     def _through_buffer(
-        self, access: ir.Instruction, pointer: ir.Value, is_load: bool
+        self, access: ir.Instruction, pointer: ir.Value, ctype: CType, is_load: bool
     ) -> tuple[ir.Instruction, ir.Value]:
         """Where the pieces are bigger than the struct, clang copies it to or from a buffer."""
         alloca = self._state.producer(self._base(pointer), "alloca")
         if alloca and "coerce" in alloca.name:
             for copy in filter(_is_copy, self._state.users[alloca.name]):
                 buffer, other = copy.operands[1:3] if is_load else copy.operands[2:0:-1]
-                if self._state.producer(buffer, "alloca") is alloca:
+                # Where the source's type is unknown, `ctype` is that of one piece, or of the buffer.
+                is_whole = copy.operands[3] == ir.Number(ir.Int(64), ctype.size)
+                if is_whole and self._state.producer(buffer, "alloca") is alloca:
                     return copy, other
         return access, pointer
 
@@ -76,7 +78,7 @@ class Coercions:
             load for piece in pieces if (load := state.producer(piece, "load")) and state.only_user(load)
         ]
         if loads and len(loads) == len(pieces):
-            access, pointer = self._through_buffer(loads[0], loads[0].operands[0], is_load=True)
+            access, pointer = self._through_buffer(loads[0], loads[0].operands[0], ctype, is_load=True)
             state.skipped.update(loads)
             self._transfers[access] = _Transfer(loads[0].name, self._base(pointer), ctype, is_load=True)
             self.hint(pointer, ctype)
@@ -87,7 +89,7 @@ class Coercions:
         stores = [state.only_user(user) if user.opcode == "extractvalue" else user for user in users]
         first = stores[0] if stores else None
         if first and all(store and store.opcode == "store" for store in stores) and not any(users[0].indices):
-            access, pointer = self._through_buffer(first, first.operands[1], is_load=False)
+            access, pointer = self._through_buffer(first, first.operands[1], ctype, is_load=False)
             state.skipped.update(users, filter(None, stores))
             self._transfers[access] = _Transfer(call.name, self._base(pointer), ctype, is_load=False)
             self._stored_whole.add(call.name)

@@ -26,6 +26,7 @@ from hip2py.lift.syntax import (
     Declare,
     Evaluate,
     Expression,
+    ForRange,
     If,
     Literal,
     Match,
@@ -33,8 +34,10 @@ from hip2py.lift.syntax import (
     Return,
     Statement,
     Stop,
+    Try,
     Untranslatable,
     Variable,
+    While,
     root_variable,
 )
 from hip2py.lift.tidying import tidy
@@ -43,8 +46,25 @@ if TYPE_CHECKING:
     from hip2py.lift.unit import Unit
 
 
+_PYTHONS_NESTING = 20
+
+
 def _flattened(value: Value) -> list[Expression | Address]:
     return [leaf for part in value for leaf in _flattened(part)] if isinstance(value, list) else [value]
+
+
+def _nesting(body: list[Statement]) -> int:
+    """As Python counts it: a handler is two blocks."""
+    return max(
+        (
+            _nesting(nested)
+            + isinstance(statement, While | ForRange | Try)
+            + (isinstance(statement, Try) and position > 0)
+            for statement in body
+            for position, nested in enumerate(statement.bodies)
+        ),
+        default=0,
+    )
 
 
 def _mark_escapes(nodes: list[Node]) -> None:
@@ -101,6 +121,10 @@ class FunctionLifter:
         statements = self.structured(entry)
         use_ranges(statements)
         tidy(statements)
+        if _nesting(statements) > _PYTHONS_NESTING:
+            raise Untranslatable(
+                f"loops and `try` blocks nested deeper than Python's limit of {_PYTHONS_NESTING}"
+            )
         return Body(parameters, statements, self._float_options())
 
     def targets_of(self, terminator: ir.Instruction) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Lifts the instructions that compute addresses and touch memory."""
 
 from hip2py.frontend.ir import model as ir
+from hip2py.frontend.ir.instructions import ORDERINGS
 from hip2py.lang.types import (
     INTEGERS,
     AddressType,
@@ -246,7 +247,7 @@ def _atomic(
 
 
 def read_modify_write(state: State, instruction: ir.Instruction) -> Value:
-    (operation,) = instruction.flags - {"volatile"}
+    (operation,) = instruction.flags - {"volatile"} - ORDERINGS
     if operation not in _ATOMICS:
         raise Untranslatable(f"the atomic operation {operation}")
     signed = True if operation in ("max", "min") else False if operation.startswith("u") else None
@@ -306,9 +307,9 @@ def copy(state: State, function: str, destination: ir.Value, source: ir.Value, c
     ):
         return state.assign(whole, constant)
     start = state.address(source)
-    whole = whole or _all_but_padding(target, size)
-    if whole and (same := places.find(start, lambda ctype: ctype is whole.type)):
-        return state.assign(whole, same)
+    padded = whole or (_all_but_padding(target, size) if size else None)
+    if padded and (same := places.find(start, lambda ctype: ctype is padded.type)):
+        return state.assign(padded, same)
     other = _whole_object(start, size) if size else None
     if (
         other

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from hip2py.frontend.ir import model as ir
+from hip2py.frontend.ir.instructions import ORDERINGS
 from hip2py.frontend.ir.tokens import BINARY, CASTS
 from hip2py.lang.types import FloatType, boolean, f64
 from hip2py.lift import arithmetic, memory, primitives
@@ -136,6 +137,23 @@ def _shuffle(state: State, instruction: ir.Instruction) -> Value:
     return [[*first, *second][int(index.value)] for index in mask if isinstance(index, Literal)]
 
 
+def _ordered(
+    access: Callable[[State, ir.Instruction], Value | None],
+) -> Callable[[State, ir.Instruction], Value | None]:
+    """A kernel's atomics promise no order, so fences give the one that the source asked for."""
+
+    def lift(state: State, instruction: ir.Instruction) -> Value | None:
+        orderings = instruction.flags & ORDERINGS if state.unit.side == "device" else frozenset()
+        if orderings - {"acquire"}:
+            _fence(state, instruction)
+        value = access(state, instruction)
+        if orderings - {"release"}:
+            _fence(state, instruction)
+        return value
+
+    return lift
+
+
 def _fence(state: State, instruction: ir.Instruction) -> None:
     state.emit(Evaluate, build.action("threadfence"))
 
@@ -154,9 +172,9 @@ OPERATIONS: dict[str, Callable[[State, ir.Instruction], Value | None]] = {
     "insertelement": _insert_element,
     "shufflevector": _shuffle,
     "getelementptr": memory.element_address,
-    "load": memory.load,
-    "store": memory.store,
-    "atomicrmw": memory.read_modify_write,
-    "cmpxchg": memory.compare_exchange,
+    "load": _ordered(memory.load),
+    "store": _ordered(memory.store),
+    "atomicrmw": _ordered(memory.read_modify_write),
+    "cmpxchg": _ordered(memory.compare_exchange),
     "fence": _fence,
 }

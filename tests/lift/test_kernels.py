@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -63,6 +64,16 @@ def test_what_is_missing_is_named_with_its_line(tmp_path):
         "table": 5,
     }
     assert 'unsupported("inline assembly")' in translation.text
+
+
+def test_an_atomics_order_becomes_fences(tmp_path):
+    source = """__global__ void k(int* p) {
+      __atomic_fetch_add(p, 1, __ATOMIC_RELAXED);
+      __atomic_fetch_sub(p, 1, __ATOMIC_RELEASE);
+      __atomic_fetch_or(p, 1, __ATOMIC_ACQUIRE);
+    }"""
+    calls = re.findall(r"^    (\w+)\(", lifted(tmp_path, source).text, re.MULTILINE)
+    assert calls == ["atomicAdd", "threadfence", "atomicSub", "atomicOr", "threadfence"]
 
 
 def test_structs_pass_between_units(tmp_path):

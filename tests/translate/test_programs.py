@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from commands import call, output_of, write
 
+from hip2py.frontend import clang
+
 ROOT = Path(__file__).parent.parent.parent
 PROGRAMS = Path(__file__).parent / "programs"
 # Between them, these use every kind of host code that the cases do.
@@ -65,13 +67,31 @@ def test_sample_translation_is_current(source, tmp_path):
     assert output_of(sys.executable, source.with_suffix(".py")) == output_of("hip2py", "run", source)
 
 
+def test_structs_pass_to_a_shared_library(tmp_path):
+    common = "typedef struct { float a, b, c; } T; typedef struct { long w[4]; } W; T turn(T, W, char);\n"
+    files = {
+        "turn.c": common
+        + "int turns = 4; T turn(T t, W w, char c) { return (T){t.b, t.c + w.w[3], t.a + c}; }",
+        "main.c": common
+        + """extern int turns; int printf(const char*, ...);
+        int main(void) { T t = turn((T){1, 2, 3}, (W){{0, 0, 0, 9}}, -1); printf("%g %g %g %d", t.a, t.b, t.c, turns); }""",
+    }
+    write(tmp_path, files)
+    output_of("hip2py-cc", "-c", "turn.c", cwd=tmp_path)
+    output_of(*clang.zig("ld.lld", "-shared", "turn.o", "-o", "libturn.so"), cwd=tmp_path)
+    output_of("hip2py", "translate", "main.c", "-L.", "-lturn", cwd=tmp_path)
+    assert output_of(sys.executable, tmp_path / "main.py") == "2 12 0 4"
+
+
 def test_an_edit_takes_effect_and_is_kept(tmp_path):
     write(tmp_path, {"small.hip": SMALL, "mine.py": "print(1)\n"})
     output_of("hip2py", "translate", "--warp-size", "32", "small.hip", cwd=tmp_path)
     script = tmp_path / "small.py"
     assert output_of(sys.executable, script, "x") == "32 x\n"
     assert "\nWARP_SIZE = 32\n" in script.read_text()
-    assert "\nWARP_SIZE = 32\n" in output_of("hip2py", "translate", "--warp-size=32", "--kernels-only", "small.hip", cwd=tmp_path)
+    assert "\nWARP_SIZE = 32\n" in output_of(
+        "hip2py", "translate", "--warp-size=32", "--kernels-only", "small.hip", cwd=tmp_path
+    )
 
     script.write_text(script.read_text().replace("p[threadIdx.x] = warpSize", "p[threadIdx.x + 1] = 5"))
     line = script.read_text().splitlines().index("    p[threadIdx.x + 1] = 5") + 1
@@ -103,6 +123,10 @@ def test_an_edit_takes_effect_and_is_kept(tmp_path):
         ),
         ('int main() { asm("nop"); }', "bad.hip:2:1"),
         ("int f() { return 1; }", "no main function"),
+        (
+            f"int main() {{ {'for (int i = 0; i < 1; i++) ' * 21}; }}",
+            "bad.hip:2:1: error: cannot translate loops",
+        ),
         (
             "int main() { char a[4], *d; hipMalloc(&d, 8); hipMemcpy(a, d, 8, hipMemcpyDefault); return 1; }",
             "`a` has 4",

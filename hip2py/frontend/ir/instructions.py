@@ -10,6 +10,7 @@ _LABEL = re.compile(rf"({NAME}):")
 ATTACHMENTS = re.compile(r"(?:, ![\w.]+ ![0-9]+)+$")
 _LOCATION = re.compile(r"!dbg !([0-9]{1,20})")
 _CONTINUATIONS = ("    i", "  ]", "          ")
+ORDERINGS = frozenset(("acquire", "release", "acq_rel", "seq_cst"))  # those stronger than relaxed
 TERMINATORS = frozenset(("ret", "br", "switch", "invoke", "resume", "unreachable", "indirectbr", "callbr"))
 
 
@@ -70,7 +71,7 @@ def _operands(tokens: Tokens, instruction: ir.Instruction) -> None:
 def _more_operands(tokens: Tokens, instruction: ir.Instruction) -> None:
     while tokens.next:
         if not tokens.accept(","):
-            tokens.take()
+            instruction.flags |= {tokens.take()} & ORDERINGS
             tokens.skip_parentheses()
         elif tokens.accept("align"):
             instruction.align = tokens.integer()
