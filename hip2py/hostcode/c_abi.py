@@ -1,9 +1,11 @@
 """How x86-64's C ABI passes structs and small integers to the functions of a library."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from hip2py.lang.types import CType, FloatType, IntType, unqualified, void
-from hip2py.lower.copies import is_aggregate, machine_type, scalar_pieces
+from hip2py.lang.records import RecordType
+from hip2py.lang.types import ArrayType, CType, FloatType, IntType, unqualified, void
+from hip2py.lower.copies import is_aggregate, machine_type
 from hip2py.lower.ir import ptr
 
 _INTEGER_REGISTERS, _FLOAT_REGISTERS = 6, 8
@@ -27,14 +29,25 @@ def register_types(ctype: CType) -> list[str] | None:
     """The type of the register for each eight bytes of a struct, or None if it travels in memory."""
     if ctype.size > 16 or getattr(ctype, "pinned", False):
         return None
-    floats = [
-        offset + byte
-        for offset, piece in scalar_pieces(ctype)
-        if isinstance(piece, FloatType)
-        for byte in range(piece.size)
-    ]
-    words = [range(start, min(start + 8, ctype.size)) for start in range(0, ctype.size, 8)]
-    return ["double" if set(word) <= set(floats) else "i64" for word in words]
+    integers = {offset // 8 for offset in _integer_bytes(ctype, 0)}
+    return ["i64" if word in integers else "double" for word in range(-(-ctype.size // 8))]
+
+
+def _integer_bytes(ctype: CType, start: int) -> Iterator[int]:
+    """Those that hold anything but floats and padding."""
+    ctype = unqualified(ctype)
+    if isinstance(ctype, ArrayType):
+        for index in range(ctype.length):
+            yield from _integer_bytes(ctype.element, start + index * ctype.element.size)
+    elif isinstance(ctype, RecordType) and ctype.fields:
+        for field in ctype.fields.values():
+            yield from (
+                [start + field.offset]
+                if field.bit_width
+                else _integer_bytes(field.type, start + field.offset)
+            )
+    elif not isinstance(ctype, FloatType):
+        yield from range(start, start + ctype.size)
 
 
 class Passing(NamedTuple):
