@@ -22,6 +22,9 @@ struct __half2_raw {
   };
 };
 
+#define HIP2PY_IF_HALF_RAW(T) \
+  typename std::enable_if<std::is_same<typename std::decay<T>::type, __half_raw>::value, int>::type = 0
+
 struct __half {
   _Float16 data;
 
@@ -29,8 +32,9 @@ struct __half {
   HIP2PY_BOTH __half(const __half_raw& raw) : data(raw.data) {}
   HIP2PY_BOTH operator __half_raw() const { return {{data}}; }
   HIP2PY_BOTH operator __half_raw() const volatile { return {{data}}; }
-  template <class Raw, typename std::enable_if<std::is_same<Raw, __half_raw>::value, int>::type = 0>
-  HIP2PY_BOTH void operator=(const Raw& raw) volatile { data = raw.data; }
+  // Templates, so that they do not compete when a number is assigned.
+  template <class Raw, HIP2PY_IF_HALF_RAW(Raw)> HIP2PY_BOTH __half& operator=(Raw&& raw) { return data = raw.data, *this; }
+  template <class Raw, HIP2PY_IF_HALF_RAW(Raw)> HIP2PY_BOTH void operator=(Raw&& raw) volatile { data = raw.data; }
 
   HIP2PY_BOTH float to_float() const { return data; }
   HIP2PY_BOTH static __half from_float(float x) { return __builtin_bit_cast(__half, _Float16(x)); }

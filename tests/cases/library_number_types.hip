@@ -35,6 +35,7 @@ template <class H, class H2> __device__ void arithmetic(H2 pair) {
 __device__ void half_arithmetic() {
   arithmetic<__half>(__floats2half2_rn(1.5f, -2));
   __half2_raw raw = __half2(threadIdx.x, 1) + 2;
+  static_assert(std::is_assignable<__half, volatile __half_raw&>::value && std::is_assignable<__half, __half_raw>::value);
   assert(raw.data.x == threadIdx.x + 2 && raw.y.x == 0x4200);
 }
 __device__ void bfloat_arithmetic() {
