@@ -84,6 +84,7 @@ Wide bessel_i(int order, Wide x) {
   F(erf, erf(x), erfl(x), 5, 2, 2) F(erfc, erfc(x), erfcl(x), 9, 4, 5)                           \
   F(erfcx, erfcx(x), erfcx_reference(x), 30, 4, 4) F(erfinv, erfinv(x), erfinv_reference(x), 1, 2, 5) \
   F(erfcinv, erfcinv(x), erfcinv_reference(x), 2, 4, 6) F(normcdf, normcdf(x), normcdf_reference(x), 30, 5, 5) \
+  F(normcdfinv, normcdfinv(x), 0 - sqrtl(2) * erfcinv_reference(2 * x), 1, 5, 6)                 \
   F(asinh, asinh(x), asinhl(x), 3, 3, 2) F(tgamma, tgamma(x), tgammal(x), 30, 5, 10)             \
   F(cyl_bessel_i0, cyl_bessel_i0(x), bessel_i(0, x), 40, 6, 6)                                   \
   F(cyl_bessel_i1, cyl_bessel_i1(x), bessel_i(1, x), 40, 6, 6)
