@@ -9,7 +9,18 @@ from hip2py.lift.abi import is_composite
 from hip2py.lift.definitions import Definition, Function, Record
 from hip2py.lift.expression_printer import ExpressionPrinter, without_implied
 from hip2py.lift.name_printer import ATOM, COMPARISON, LEVELS, UNARY, Code
-from hip2py.lift.syntax import Call, Convert, Expression, Literal, New, Reference, Symbol, Variable, is_place
+from hip2py.lift.syntax import (
+    Call,
+    Convert,
+    Expression,
+    Literal,
+    New,
+    Reference,
+    Symbol,
+    Unary,
+    Variable,
+    is_place,
+)
 
 _RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
 _ON_ONE_OBJECT = ("__init__", "__call__", "__getitem__")
@@ -69,6 +80,18 @@ class CallPrinter(ExpressionPrinter):
         super().__init__(names)
         self.is_plain = plain  # Every call is written by its callee's name.
         self.on_host = False
+
+    def bare(self, value: Expression, in_hex: bool = False) -> Code:
+        """`not a == b` would pass for `a != b`, which is another function."""
+        negated = (
+            callee_of(value.operands[0]) if isinstance(value, Unary) and value.operator == "not" else None
+        )
+        if not negated or negated.operator not in ("==", "!="):
+            return super().bare(value, in_hex)
+        was_plain, self.is_plain = self.is_plain, True
+        code = super().bare(value, in_hex)
+        self.is_plain = was_plain
+        return code
 
     def _arguments(self, call: Call, skip: int = 0) -> list[str]:
         typed, rest = (
