@@ -36,8 +36,7 @@ def test_python_examples(page, tmp_path):
 
 
 def test_links_lead_to_files():
-    links = [
-        (page, link) for page in PAGES for link in re.findall(r"\]\(([^):#]+)[^):]*\)", page.read_text())
-    ]
+    prose = {page: re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text()) for page in PAGES}
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^):#]+)[^):]*\)", prose[page])]
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
     assert {link for page, link in links if page == PAGES[0]} >= {f"docs/{page.name}" for page in PAGES[1:]}

@@ -12,12 +12,9 @@ def best_lanes(analysis: Analysis, lanes: int) -> int:
     # AVX-512 has twice as many vector registers as its forerunners.
     registers = 32 if lanes >= 32 else 16
     loops = [node for node in ir.walk(analysis.body) if isinstance(node, Loop) and node not in analysis.wide]
-    if (
-        loops
-        and not analysis.wide
-        and not analysis.takes_turns
-        and all(_only_gathers(loop, analysis) for loop in loops)
-    ):
+    # Threads that wait for each other need groups no wider than a wavefront, and masks.
+    independent = not analysis.wide and not analysis.takes_turns
+    if loops and independent and all(_only_gathers(loop, analysis) for loop in loops):
         return 1
     words = max(_most_words(loop.body, analysis) for loop in loops or [Loop(analysis.body)])
     if words > registers * 3 // 4:
@@ -26,7 +23,7 @@ def best_lanes(analysis: Analysis, lanes: int) -> int:
     in_step = all(LANE not in analysis.shapes.escapes[loop].values() for loop in loops)
     computes = bool(loops) and not any(_is_scattered(op, analysis) for op in ir.ops(analysis.body))
     has_room = 4 * max(words, _most_words(analysis.body, analysis) // 2) <= registers - 4
-    return lanes * 2 if computes and in_step and has_room and not analysis.wide else lanes
+    return lanes * 2 if computes and in_step and has_room and independent else lanes
 
 
 def _only_gathers(loop: Loop, analysis: Analysis) -> bool:
