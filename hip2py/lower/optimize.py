@@ -5,7 +5,6 @@ from functools import cache
 from itertools import count
 
 from hip2py.errors import Hip2pyError
-from hip2py.lang.functions import Function
 from hip2py.lang.types import i32, u64
 from hip2py.lang.variables import Variable
 from hip2py.lower import copies, ir, tidy
@@ -20,7 +19,7 @@ from hip2py.lower.slots import plan_promotion
 
 
 class Optimizer:
-    """With no layout, the code is for the host: it has no position, and calls the C library."""
+    """With no layout, the code is the engine's own: it has no position, and calls the C library."""
 
     def __init__(self, program: Program, layout: Layout | None) -> None:
         self._program = program
@@ -80,11 +79,6 @@ class Optimizer:
             if base.name == "arguments" and all(index.name == "const" for index, _ in terms):
                 return ir.floating("argument", op.type, sum(index.attr for index, _ in terms))
         if layout is None:
-            if name == "function" and isinstance(op.attr, Function):
-                is_extern = op.attr.kind == "extern"
-                return ir.floating(
-                    "function", ptr, op.attr.symbol if is_extern else self._program.add(op.attr)
-                )
             is_libc = name in ("memcpy", "memmove", "memset", "malloc", "free")
             return build.effect("extern", op.type, *op.args, attr=ir.Extern(name)) if is_libc else None
         if name in ("memcpy", "memmove", "memset"):

@@ -15,7 +15,7 @@ from hip2py.lower.emit.functions import write_function, write_kernel
 from hip2py.lower.emit.unit import Unit
 from hip2py.lower.layout import Positions, choose_layout
 from hip2py.lower.optimize import Optimizer
-from hip2py.lower.program import Namespace, Program
+from hip2py.lower.program import Namespace, Program, callees
 from hip2py.lower.typer import Resolver, Typer
 from hip2py.lower.widths import best_lanes
 
@@ -77,9 +77,9 @@ def _analyse(program: Program, layout: Layout) -> dict[ir.Procedure, Analysis]:
 
 
 @deep_recursion()
-def lower_native(functions: list[Function], typer: Typer | None = None) -> Lowered:
+def lower_native(functions: list[Function]) -> Lowered:
     """Plain functions with C's calling convention. Static number N is the symbol `static.N`."""
-    program = Program(typer or Typer(), functions, None)
+    program = Program(Typer(), functions, None)
     unit = Unit(Layout((1, 1, 1), 1, 1, 1), native=True)
     bodies = reachable_bodies(program, Optimizer(program, None).run)
     texts = [
@@ -116,10 +116,7 @@ def reachable_bodies(
         procedure = pending.pop()
         if procedure not in bodies:
             bodies[procedure] = optimize(procedure)
-            mentioned = (op for node in ir.walk(bodies[procedure]) for op in (node, *ir.operands(node)))
-            pending += [
-                op.attr for op in mentioned if isinstance(op, ir.Op) and isinstance(op.attr, ir.Procedure)
-            ]
+            pending += callees(bodies[procedure])
     return bodies
 
 

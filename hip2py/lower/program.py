@@ -22,8 +22,8 @@ _SMALLEST_OUTLINED = 150
 Namespace = Mapping[str, Any]
 
 
-def callees(procedure: Procedure) -> Iterator[Procedure]:
-    return (op.attr for op in ir.ops(procedure.body) if op.name == "call")
+def callees(body: ir.Body) -> Iterator[Procedure]:
+    return (op.attr for op in ir.ops(body) if op.name == "call")
 
 
 class Program:
@@ -43,20 +43,13 @@ class Program:
         self.outlined = set(self.recursive)
         self._outline_the_largest()
 
-    def add(self, function: Function) -> Procedure:
-        """Take in a function whose address native code uses."""
-        procedure = self._typer.procedure(function)
-        self._visit(procedure, set())
-        self.outlined |= self.recursive
-        return procedure
-
     def _visit(self, procedure: Procedure, open_calls: set[Procedure]) -> None:
         if procedure in open_calls:
             self.recursive.add(procedure)
         elif procedure not in self.calls:
             if self._namespaces is not None:
                 self._expand_pointer_calls(procedure.body)
-            calls = Counter(callees(procedure))
+            calls = Counter(callees(procedure.body))
             open_calls.add(procedure)
             for callee in calls:
                 self._visit(callee, open_calls)

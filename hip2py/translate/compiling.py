@@ -58,7 +58,7 @@ def _compile(path: Path, options: CompileOptions, seen: inputs.Inputs) -> tuple[
         def ir_of(side: clang.Side) -> bytes:
             rule = rule_flags(folder / f"{side}.d")
             return zlib.compress(
-                clang.unoptimised_ir(source, options, side, "-fstandalone-debug", *flags, *rule)[0].encode(),
+                clang.unoptimised_ir(source, options, side, *flags, *rule)[0].encode(),
                 1,
             )
 

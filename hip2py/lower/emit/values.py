@@ -234,8 +234,6 @@ class ValueEmitter:
             return self._position(attr)
         if name == "static":
             return self._static(attr)
-        if name == "function" and self.unit.native:
-            return f"symbol({attr if isinstance(attr, str) else self.unit.name(attr)!r})"
         raise ValueError(f"cannot write {op}")
 
     def _position(self, name: str) -> str:
