@@ -113,13 +113,30 @@ class ControlEmitter(EffectEmitter):
             at_top = self.region is None or self.suite is self.region.body
             (self.outer if at_top and self.wide else self.suite).add(f"{join.flag} = boolean(1)")
 
-    def _narrowed(self, condition: Op, holds: bool) -> str:
-        test = self.lanes(condition) if holds else f"({self.lanes(condition)} ^ True)"
-        if self.mask == ALL and holds and test.isidentifier():
-            return test
-        name = self.fresh("mask")
-        self.suite.add(f"{name} = {test}" if self.mask == ALL else f"{name} = {self.mask} & {test}")
-        return name
+    def _narrowed(self, condition: Op, holds: bool) -> tuple[str, str]:
+        """The mask of the lanes in which a condition holds, or fails, and a test for whether there is one."""
+        name = test = self.lanes(condition) if holds else f"({self.lanes(condition)} ^ True)"
+        if self.mask != ALL or not test.isidentifier():
+            name = self.fresh("mask")
+            self.suite.add(f"{name} = {test}" if self.mask == ALL else f"{name} = {self.mask} & {test}")
+        return name, (self.mask == ALL and self._in_an_end_lane(condition, holds)) or f"any_lane({name})"
+
+    def _in_an_end_lane(self, condition: Op, holds: bool) -> str | None:
+        """A comparison of a linear value, such as `t < n`, holds in some lane only if it does in one at an end."""
+        if condition.name not in ("lt", "le") or any(
+            self.shapes[arg].level == LANE for arg in condition.args
+        ):
+            return None
+        strides = [self.shapes[arg].stride for arg in condition.args]
+        if not all(self.shapes.extends_linearly(arg) for arg in condition.args if self.shapes[arg].stride):
+            return None
+        lane = 0 if (strides[0] > strides[1]) == holds else self.layout.width - 1
+        x, y = (
+            f"({self.ref(arg)} + {stride * lane})"
+            for arg, stride in zip(condition.args, strides, strict=True)
+        )
+        is_strict = condition.name == "lt"
+        return f"{x} {'<' if is_strict else '<='} {y}" if holds else f"{y} {'<=' if is_strict else '<'} {x}"
 
     def _early_exit(self, node: If | Block) -> str | None:
         """Write `if c: leave`, which needs no join, and return the header for what follows."""
@@ -130,9 +147,9 @@ class ControlEmitter(EffectEmitter):
         if self.shapes.divergence[node] != LANE:
             self._arm(f"if {self.ref(node.condition)}:", node.then, Join(), self.mask)
             return "else:"
-        self._masked_arm(node.then, Join(), self._narrowed(node.condition, True))
-        self.mask = self._narrowed(node.condition, False)
-        return f"if any_lane({self.mask}):"
+        self._masked_arm(node, True, Join())
+        self.mask, some = self._narrowed(node.condition, False)
+        return f"if {some}:"
 
     def _branch(self, node: If | Block, join: Join) -> None:
         for register in self._owned.get(node, ()):
@@ -144,18 +161,17 @@ class ControlEmitter(EffectEmitter):
         elif self.shapes.divergence[node] == LANE:
             for arm, holds in ((node.then, True), (node.orelse, False)):
                 if arm or join.mask:
-                    self._masked_arm(arm, join, self._narrowed(node.condition, holds))
+                    self._masked_arm(node, holds, join)
         else:
             self._arm(f"if {self.ref(node.condition)}:", node.then, join, self.mask)
             self._arm("else:", node.orelse, join, self.mask)
 
-    def _masked_arm(self, arm: Body, join: Join, mask: str) -> None:
+    def _masked_arm(self, node: If, holds: bool, join: Join) -> None:
         """A short arm with no effects runs even for no lanes: that costs less than a branch."""
-        work = [node for node in arm if not isinstance(node, Exit) and getattr(node, "name", "") != "set"]
+        arm, (mask, some) = node.then if holds else node.orelse, self._narrowed(node.condition, holds)
+        work = [part for part in arm if not isinstance(part, Exit) and getattr(part, "name", "") != "set"]
         harmless = all(isinstance(op, Op) and op.name in ir.PURE - {"div", "rem", "sqrt"} for op in work)
-        self._arm(
-            None if harmless and len(work) <= _MOST_PREDICATED else f"if any_lane({mask}):", arm, join, mask
-        )
+        self._arm(None if harmless and len(work) <= _MOST_PREDICATED else f"if {some}:", arm, join, mask)
 
     def _arm(self, header: str | None, arm: Body, join: Join, mask: str) -> None:
         outer = self.suite, self.mask

@@ -8,6 +8,8 @@ from hip2py.lower.lanes.serial import access_lanes
 
 # A read that may report. It changes nothing that the kernel can see, so other reads may move across it.
 READS_ONLY = "noinline memory(read, inaccessiblemem: readwrite) willreturn"
+# No other worker can see these kinds of memory, so an idle lane may write back what it read.
+UNSHARED = ("private", "shared")
 
 
 class Place(NamedTuple):
@@ -59,10 +61,10 @@ def read(code: Code, element: CType, width: int, kind: str, address: Value) -> V
 
 
 def write(code: Code, kind: str, address: Value, value: Value, mask: Value | None) -> None:
-    if mask and kind != "private":
+    if mask and kind not in UNSHARED:
         code.call(f"llvm.masked.store.{value.suffix}.p0", void, 0, value, address, mask)
         return
-    # No other thread can see private memory, and unlike a masked store this lets it become registers.
+    # Unlike a masked store, this can be forwarded to the next load, and lets a local become registers.
     blended = (
         code.select(mask, value, read(code, value.element, value.width, kind, address)) if mask else value
     )

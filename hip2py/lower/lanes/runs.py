@@ -4,7 +4,7 @@ from hip2py.lang.types import boolean, i32, void
 from hip2py.lower.fields import MOST_FIELDS
 from hip2py.lower.ir import ptr
 from hip2py.lower.lanes.code import LIKELY, Code, Value, constant
-from hip2py.lower.lanes.places import Place, one_by_one, read, write
+from hip2py.lower.lanes.places import UNSHARED, Place, one_by_one, read, write
 from hip2py.lower.lanes.serial import distance, guard_parts, permit, room
 from hip2py.lower.lanes.wave import first_active, has_all
 
@@ -14,7 +14,7 @@ Field = tuple[int, Value, Value]
 
 def is_run(code: Code, place: Place, writes: bool) -> bool:
     step, rest = divmod(place.scale, place.element.size)
-    can_mask = code.target.masks_memory(place.element.size) or place.kind == "private"
+    can_mask = code.target.masks_memory(place.element.size) or place.kind in UNSHARED
     longest = MOST_FIELDS if can_mask or not writes else 1
     return not place.indexes and not rest and place.element.size <= 8 and abs(step) <= longest
 
@@ -80,7 +80,7 @@ def store_run(code: Code, place: Place, fields: tuple[Field, ...]) -> None:
             mask = code.shuffle(mask or constant(boolean, 1, width), order, constant(boolean, 0, width))
         write(code, place.kind, lowest, whole, mask)
 
-    if place.mask and place.kind != "private" and (code.target.vector_bits < 512 or step != 1):
+    if place.mask and place.kind not in UNSHARED and (code.target.vector_bits < 512 or step != 1):
         # Before AVX-512 a masked store is slow or missing, and spreading a mask over records always is.
         code.return_if(code.binary("and", fits, has_all(code, place.mask)), lambda: at_once(None))
         if not code.target.masks_memory(place.element.size) or step != 1:

@@ -16,6 +16,8 @@ from hip2py.lower.lanes.code import (
 )
 from hip2py.lower.lanes.numbers import converted
 
+_REPORTS = "cold nounwind memory(read, inaccessiblemem: readwrite)"
+
 
 def for_each_lane(
     code: Code, bits: Value, result: CType, operands: Sequence[Value], step: Callable[..., Value | None]
@@ -133,9 +135,7 @@ def permit(
     """Asks the engine about an address outside its guard. It reports a fault, or allows the access."""
     return code.binary(
         "icmp ne",
-        code.call(
-            "hip2py_permit", i32, 0, worker, site, lane, address, start, size, attributes="cold nounwind"
-        ),
+        code.call("hip2py_permit", i32, 0, worker, site, lane, address, start, size, attributes=_REPORTS),
         0,
     )
 
