@@ -6,6 +6,8 @@ import sys
 import textwrap
 from pathlib import Path
 
+import pytest
+
 BIN = Path(sys.executable).parent
 
 
@@ -43,3 +45,8 @@ def write(folder, files):
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+
+
+def skip_without_its_headers(case):
+    if "<rocprim/" in case.read_text() and not Path("/usr/include/rocprim").is_dir():
+        pytest.skip("librocprim-dev is not installed")

@@ -5,7 +5,7 @@ import runpy
 from pathlib import Path
 
 import pytest
-from commands import call, write
+from commands import call, skip_without_its_headers, write
 
 import hip2py
 from hip2py.cuda.ptx import compile_kernel
@@ -30,6 +30,7 @@ def kernels_of(source):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_every_kernel_of_a_case_compiles(case):
+    skip_without_its_headers(case)
     kernels = kernels_of(case)
     assert kernels or "<<<" not in case.read_text()
     for kernel in kernels.values():
