@@ -1,14 +1,12 @@
 """Lifts clang's IR to readable Python."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from hip2py.errors import Location
 from hip2py.frontend.ir.module import Module
 from hip2py.frontend.options import CompileOptions
+from hip2py.garbage import collection_paused
 from hip2py.lift.device_unit import DeviceUnit
 from hip2py.lift.module_printer import ModulePrinter
 from hip2py.lift.program import Program
@@ -20,18 +18,6 @@ class Translation(NamedTuple):
     text: str
     defined: set[str]  # the device symbols that other translations may use
     undefined: dict[str, tuple[str, Location]]  # symbol -> its readable name, and where it is used
-
-
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    """Nearly all that the lifter makes stays alive, so looking for garbage in it only takes time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @collection_paused()

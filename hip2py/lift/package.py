@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from hip2py.lift import collection_paused
+from hip2py.garbage import collection_paused
 from hip2py.lift.compiled import Compiled
 from hip2py.lift.definitions import Definition
 from hip2py.lift.module_printer import ModulePrinter

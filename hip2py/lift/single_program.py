@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from hip2py.errors import Hip2pyError, Location
-from hip2py.lift import collection_paused, names
+from hip2py.garbage import collection_paused
+from hip2py.lift import names
 from hip2py.lift.compiled import Compiled
 from hip2py.lift.device_unit import DeviceUnit
 from hip2py.lift.module_printer import ModulePrinter

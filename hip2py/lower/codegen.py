@@ -1,6 +1,5 @@
 """Compiles lowered functions to an object file."""
 
-import gc
 import re
 import threading
 from collections.abc import Collection
@@ -9,6 +8,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
+from hip2py.garbage import collection_paused
 from hip2py.lower.lanes.code import Module
 from hip2py.lower.lanes.jit import LaneFunction
 from hip2py.lower.pipeline import HEADER
@@ -64,15 +64,8 @@ def optimized(source: str, target: Target) -> llvm.ModuleRef:
     return module
 
 
+@collection_paused()
 def object_code(text: str, entries: Collection[str], target: Target) -> bytes:
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        with _lock:
-            effort = 2 if text.count("if any_lane(") <= _MOST_DIVERGENT_BRANCHES else 0
-            return bytes(
-                _machine(target, effort).emit_object(optimized(assembly(text, entries, target), target))
-            )
-    finally:
-        if collecting:
-            gc.enable()
+    effort = 2 if text.count("if any_lane(") <= _MOST_DIVERGENT_BRANCHES else 0
+    with _lock:
+        return bytes(_machine(target, effort).emit_object(optimized(assembly(text, entries, target), target)))
