@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from hip2py import process
 from hip2py.build import fortran, inputs, stubs
 from hip2py.build.objects import object_for
 from hip2py.engine.settings import settings
 from hip2py.frontend.options import CompileOptions
-from hip2py.runtime import host, process
+from hip2py.runtime import host
 
 LINKER_INPUTS = (".o", ".a", ".so")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hip2py.build import executable, program
 from hip2py.cli.exits import plain_errors
-from hip2py.runtime.process import RunOptions
+from hip2py.process import RunOptions
 
 
 def _start(running: RunOptions) -> None:

@@ -8,8 +8,8 @@ from hip2py.build import program
 from hip2py.cli.options import CompilerCommand, compile_options
 from hip2py.cli.run_options import run_options
 from hip2py.frontend.options import CompileOptions
+from hip2py.process import RunOptions
 from hip2py.progress import while_slow
-from hip2py.runtime.process import RunOptions
 
 
 @click.command(cls=CompilerCommand)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from hip2py.cli.options import with_options
-from hip2py.runtime.process import RunOptions, Suppression
+from hip2py.process import RunOptions, Suppression
 
 _KINDS = """out-of-bounds use-after-free invalid-free host-access invalid-pointer race barrier-divergence
     uninitialized leak assert stack-overflow *""".split()

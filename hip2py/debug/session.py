@@ -188,9 +188,7 @@ class ProbedVariant(Variant):
             return int(worker.scratch + View(Launch, worker.launch).dynamic_shared_offset)
         return int(worker.scratch + offsets[variable.name]) if variable.name in offsets else None
 
-    def run(
-        self, grid: Dimensions, dynamic_shared_bytes: int, arguments: bytes, cooperative: bool = False
-    ) -> None:
+    def run(self, grid: Dimensions, dynamic_shared_bytes: int, arguments: bytes) -> None:
         request, identity, stops = self._request, probes.ANYONE, False
         if request and request.fits(grid, self.layout.block):
             block = Position(*request.block).number(grid)
@@ -198,4 +196,4 @@ class ProbedVariant(Variant):
             stops, request.was_met = not request.was_met, True
         values.write(u64, self.followed, identity)
         debugger().begin(self, grid, stops)
-        super().run(grid, dynamic_shared_bytes, arguments, cooperative)
+        super().run(grid, dynamic_shared_bytes, arguments)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from hip2py.check.report import Finding, KernelFault, report
 from hip2py.engine.allocations import Allocation, table
 from hip2py.engine.settings import settings
-from hip2py.engine.state import ALLOW, END_KERNEL, REFUSE
+from hip2py.engine.state import ALLOW, END_KERNEL, NULL_PAGE, REFUSE
 from hip2py.engine.views import View, memory_at
 from hip2py.lower.abi import ARGUMENTS_OFFSET, SITE_INDEX_SHIFT, SITE_WRITES, Launch, Site, Worker
 
@@ -23,7 +23,6 @@ _FATAL = {
     "stack-overflow": ILLEGAL_ADDRESS,
     "invalid-pointer": ILLEGAL_ADDRESS,
 }
-_NULL_PAGE = 4096
 
 variants: list[Variant] = []
 # For each launch record: what ended its kernel.
@@ -144,7 +143,7 @@ def judge(worker: int, number: int, lane: int, address: int, start: int, size: i
             return incident.tell(
                 "out-of-bounds", f"{incident.access} outside the local {site.text} ({site.local_size} bytes)"
             )
-        if address < _NULL_PAGE:
+        if address < NULL_PAGE:
             return incident.end(
                 "invalid-pointer", f"{incident.access} through a null pointer", ILLEGAL_ADDRESS
             )

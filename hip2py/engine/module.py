@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from hip2py import cache as store
 from hip2py.engine.allocations import Allocation
@@ -110,6 +110,9 @@ class DeviceModule:
 
 
 class Kernel:
+    # Compiles a kernel for the debugger. Whatever launches kernels sets it, through `debug.offer`.
+    with_probes: ClassVar[Callable[[Kernel, Options, Callable[[], Variant]], Variant]]
+
     def __init__(self, module: DeviceModule, function: Function) -> None:
         self.module = module
         self.function = function
@@ -147,9 +150,7 @@ class Kernel:
         if not settings.debugs(self):
             with suppress(BreakpointFound):
                 return self._load_plain(block, options)
-        from hip2py.debug.session import ProbedVariant
-
-        return ProbedVariant(self, options, lambda: self.prepare(block, huge=True))
+        return Kernel.with_probes(self, options, lambda: self.prepare(block, huge=True))
 
     def _cached(self, variant: object, make: Callable[[list[dict[str, Any]]], Compiled]) -> Compiled:
         modules = self.module.visible()

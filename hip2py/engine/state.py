@@ -6,6 +6,9 @@ from hip2py.lang.records import Struct, at
 from hip2py.lang.types import Array, Func, Ptr, i32, u32, u64
 from hip2py.lower.abi import Extent, Launch, Worker
 
+# A pointer below this address is null, with some offset added.
+NULL_PAGE = 4096
+
 # What the engine answers about an access outside its guard.
 REFUSE, ALLOW, END_KERNEL = range(3)
 

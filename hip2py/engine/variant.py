@@ -92,9 +92,7 @@ class Variant:
         most = self._most_blocks
         return table.huge_count > 0 or grid[0] > most[0] or grid[1] > most[1] or grid[2] > most[2]
 
-    def run(
-        self, grid: Dimensions, dynamic_shared_bytes: int, arguments: bytes, cooperative: bool = False
-    ) -> None:
+    def run(self, grid: Dimensions, dynamic_shared_bytes: int, arguments: bytes) -> None:
         """Findings are printed. One that ends the kernel is raised too."""
         if self._for_huge and self._is_huge(grid):
             return self._for_huge().run(grid, dynamic_shared_bytes, arguments)

@@ -13,15 +13,15 @@ from typing import Any, NamedTuple, NoReturn
 
 import llvmlite.binding as llvm
 
-from hip2py import cache
+from hip2py import cache, process
 from hip2py.engine import linker
 from hip2py.engine.settings import settings
 from hip2py.errors import Hip2pyError, Location
 from hip2py.lang.functions import Function
 from hip2py.lower.target import host_target
-from hip2py.runtime import callsite, capi, ending, modules, process
+from hip2py.process import RunOptions
+from hip2py.runtime import callsite, capi, ending, modules
 from hip2py.runtime.interface import at, ffi, libc
-from hip2py.runtime.process import RunOptions
 from hip2py.symbols import demangle
 from hip2py.target import architecture_for
 

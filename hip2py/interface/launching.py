@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from hip2py.debug.offer import offer_debugger
 from hip2py.engine.allocations import HUGE_BYTES
 from hip2py.engine.module import DeviceModule, Kernel
 from hip2py.engine.settings import chosen_device, settings
@@ -17,6 +18,8 @@ from hip2py.lower.abi import Dimensions
 from hip2py.target import MAX_THREADS_PER_BLOCK, SHARED_BYTES_PER_BLOCK
 
 _REMEMBERED_CONFIGURATIONS = 256
+
+offer_debugger()
 
 
 def _dimensions(name: str, given: Any) -> Dimensions:

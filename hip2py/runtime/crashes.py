@@ -5,6 +5,7 @@ import signal
 
 from hip2py.check.report import Finding, report
 from hip2py.engine.allocations import table
+from hip2py.engine.state import NULL_PAGE
 from hip2py.runtime import callsite, capi, ending, findings, guard
 from hip2py.runtime.interface import CData, at, ffi, is_mapped, libc
 
@@ -45,7 +46,7 @@ def _on_signal(number: int, information: CData, context: int) -> None:
         note = "move large arrays to the heap, or raise the limit with `ulimit -s`"
         report(Finding("stack-overflow", "host code runs out of stack", location, (note,)))
     elif not findings.use_after_free(address, "host code touches", lambda: location):
-        pointer = "a null pointer" if address < 4096 else f"the invalid address {address:#x}"
+        pointer = "a null pointer" if address < NULL_PAGE else f"the invalid address {address:#x}"
         report(Finding("invalid-pointer", f"host code crashes on {pointer}", location))
     ending.abandon(128 + number)
 

@@ -117,7 +117,7 @@ class Launch(Operation):
 
     def run(self, stream: Stream) -> None:
         try:
-            self.shape.variant.run(self.grid, self.shared_bytes, self.arguments, self.cooperative)
+            self.shape.variant.run(self.grid, self.shared_bytes, self.arguments)
         except KernelFault as fault:
             # As on a GPU, the launch succeeds and the calls after it fail.
             stream.device.fault = fault.code

@@ -14,7 +14,7 @@ from hip2py import cache
 from hip2py.build import inputs
 from hip2py.errors import Hip2pyError, Location
 from hip2py.frontend.options import CompileOptions
-from hip2py.runtime.process import RunOptions
+from hip2py.process import RunOptions
 
 # The runtime and the C library stand in for these.
 _BUILT_IN = ("amdhip64", "hiprtc", "omp", "gomp", "m", "c", "dl", "rt", "pthread", "stdc++")

@@ -8,6 +8,7 @@ from hip2py.engine.state import (
     HEAP_HEADER,
     HEAP_SMALLEST_BITS,
     HEAP_ZONE_BITS,
+    NULL_PAGE,
     Entry,
 )
 from hip2py.lang.functions import device
@@ -117,7 +118,7 @@ def hip2py_permit(worker: Ptr[Worker], site: i32, lane: i32, address: u64, start
         if _reaches(found, address) or address - u64(worker.scratch) < worker.scratch_bytes:
             start, size = found.start, found.size
     # A null pointer ends the kernel even where an overrun was reported before.
-    is_known = (start or size) and (address >= 4096 or not start)
+    is_known = (start or size) and (address >= NULL_PAGE or not start)
     if not is_known or not worker.launch.reported[site >> SITE_INDEX_SHIFT] & 1:
         if judge(worker, site, lane, address, start, size):
             return True

@@ -10,6 +10,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple, NoReturn
 
 from hip2py.check import report
+from hip2py.debug.offer import offer_debugger
 from hip2py.engine.settings import chosen_device, settings
 from hip2py.errors import Hip2pyError
 from hip2py.runtime import capi, crashes, devices, ending, findings, memory, tracing
@@ -54,6 +55,7 @@ def run(main: Callable[[], int], options: RunOptions, architecture: str | None =
         _use_card(options)
     _arrange_checks(options)
     _arrange_tracing(options)
+    offer_debugger()
     if options.debug:
         from hip2py.debug.request import follow
 
