@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hip2py.frontend.options import CompileOptions
-from hip2py.lift.library import is_library_file
+from hip2py.lift.source.files import is_library_file
 
 PROBE = "hip2py_probe_"  # the variables that hold the address of each thing that a header declares
 

@@ -41,7 +41,7 @@ def translate(
     """The text of each module, by its name."""
 
     def build(seen: inputs.Inputs) -> dict[str, str]:
-        from hip2py.lift.single_program import translate_program
+        from hip2py.lift.programs import translate_program
         from hip2py.translate.compiling import compile_files
 
         compiled = compile_files(sources, options)

@@ -17,9 +17,9 @@ from hip2py import cache
 from hip2py.errors import Hip2pyError
 from hip2py.failures import explain
 from hip2py.frontend.options import CompileOptions
-from hip2py.lift import names
 from hip2py.lift.compiled import Compiled
-from hip2py.lift.package import translate_group
+from hip2py.lift.programs import translate_group
+from hip2py.lift.tree import names
 from hip2py.translate import tree_files
 from hip2py.translate.compiling import compile_file, is_header
 from hip2py.translate.writing import write_modules

@@ -11,7 +11,7 @@ from hip2py.build import fortran, hipcc_arguments
 from hip2py.errors import Hip2pyError
 from hip2py.frontend import clang
 from hip2py.frontend.options import CompileOptions
-from hip2py.lift import names
+from hip2py.lift.tree import names
 from hip2py.translate.compiling import is_header
 
 _DATABASES = ("compile_commands.json", "build/compile_commands.json")

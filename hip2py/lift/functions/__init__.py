@@ -1,0 +1,1 @@
+"""Lifts one function's IR to statements."""

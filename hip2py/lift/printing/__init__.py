@@ -1,0 +1,1 @@
+"""Writes definitions as Python modules."""

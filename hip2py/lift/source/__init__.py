@@ -1,0 +1,1 @@
+"""What IR lacks: the source's types, comments and names for numbers."""

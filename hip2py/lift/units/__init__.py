@@ -1,0 +1,1 @@
+"""Finds what each module of IR defines, and lifts what its roots reach."""
