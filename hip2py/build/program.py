@@ -7,7 +7,7 @@ from typing import NoReturn
 from hip2py import process
 from hip2py.build import fortran, inputs, stubs
 from hip2py.build.objects import object_for
-from hip2py.engine.settings import settings
+from hip2py.engine.settings import chosen_device, settings
 from hip2py.frontend.options import CompileOptions
 from hip2py.runtime import host
 
@@ -41,5 +41,6 @@ def _map_in_parallel(work: Callable[[Path], bytes | str], sources: list[Path]) -
 
 
 def run(image: bytes, arguments: Sequence[str], architecture: str, options: process.RunOptions) -> NoReturn:
-    host.install(stubs.image())
-    process.run(lambda: host.call_main(image, arguments), options, architecture)
+    # For the debugger and the card, loading a kernel has effects that must wait for its launch.
+    preload = not options.debug and chosen_device(options.device) == "cpu"
+    process.run(lambda: host.call_main(stubs.image(), image, arguments, preload), options, architecture)

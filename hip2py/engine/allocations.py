@@ -15,7 +15,7 @@ _MOST_ALLOCATIONS = 1 << 22
 HUGE_BYTES = 2**32 - 2**20
 _ENTRY = struct.Struct("<QQQ")
 # A GPU gives out whole pages, so there a small overrun lands in padding, and can be read back.
-_MOST_PADDING = 4096
+MOST_PADDING = 4096
 
 Origin = Callable[[], Location | None]
 
@@ -50,7 +50,7 @@ class Allocation:
     @property
     def padding(self) -> int:
         """How far past its end a kernel's access is carried out, though it is reported."""
-        return min(self.gap, _MOST_PADDING)
+        return min(self.gap, MOST_PADDING)
 
     @property
     def end(self) -> int:
@@ -70,8 +70,19 @@ class _Sorted:
         self.items.insert(index, allocation)
         return index
 
+    def remove(self, start: int) -> tuple[int, Allocation]:
+        index = self.at_or_below(start)
+        del self.keys[index]
+        return index, self.items.pop(index)
+
     def at_or_below(self, address: int) -> int:
         return bisect_right(self.keys, -address - 1)
+
+    def holding(self, address: int) -> Allocation | None:
+        index = self.at_or_below(address)
+        if index < len(self.items) and address - (found := self.items[index]).start < (found.size or 1):
+            return found
+        return None
 
     def around(self, address: int) -> list[Allocation]:
         index = self.at_or_below(address)
@@ -79,14 +90,11 @@ class _Sorted:
 
 
 class Table:
-    """Compiled code sees a version and a count, then each start, size and padding. An odd version means a change
-    is under way."""
+    """Compiled code sees it as a `state.AllocationTable`. An odd version means that a change is under way."""
 
     def __init__(self) -> None:
         self.memory = untouched_memory(_ENTRY.size * (_MOST_ALLOCATIONS + 1))
         self.huge_count = 0
-        # Called with each allocation as it is added, and as it is removed.
-        self.watchers: list[Callable[[Allocation, bool], None]] = []
         self._words = memoryview(self.memory).cast("Q")
         self._live = _Sorted()
         self._freed = _Sorted()
@@ -106,9 +114,7 @@ class Table:
 
     def remove(self, start: int) -> Allocation:
         with self._lock:
-            index = self._live.at_or_below(start)
-            del self._live.keys[index]
-            allocation = self._live.items.pop(index)
+            index, allocation = self._live.remove(start)
             self._words[0] += 1
             self._shift(index + 1, index)
             self._finish(allocation, -1)
@@ -123,24 +129,34 @@ class Table:
         self._words[1] += change
         self._words[0] += 1
         self.huge_count += change * (allocation.size >= HUGE_BYTES)
-        for watcher in self.watchers:
-            watcher(allocation, change > 0)
 
     def remember_freed(self, allocation: Allocation, where: Origin | None) -> None:
-        """For one whose addresses will never be used again."""
+        """For one whose addresses nothing else can take, until it is forgotten."""
         with self._lock:
             allocation.freed_at = where
             self._freed.insert(allocation)
 
+    def forget_freed(self, allocation: Allocation) -> None:
+        with self._lock:
+            self._freed.remove(allocation.start)
+
     def find(self, address: int) -> Allocation | None:
         with self._lock:
-            return next(
-                (a for a in self._live.around(address) if 0 <= address - a.start < (a.size or 1)), None
-            )
+            return self._live.holding(address)
 
     def find_freed(self, address: int) -> Allocation | None:
         with self._lock:
-            return next((a for a in self._freed.around(address) if a.start <= address < a.end), None)
+            return self._freed.holding(address)
+
+    def find_near(self, address: int) -> Allocation | None:
+        """The allocation that an address is in, or in a gap of."""
+        with self._lock:
+            items, index = self._live.items, self._live.at_or_below(address)
+            if index < len(items) and address - (below := items[index]).start < below.size + below.gap:
+                return below
+            if index and (above := items[index - 1]).start - address <= above.gap:
+                return above
+        return None
 
     def neighbours(self, address: int) -> list[Allocation]:
         """The nearest that starts at or below an address, and the nearest above."""

@@ -32,6 +32,7 @@ class Compiled(NamedTuple):
     polls: bool
     uses_heap: bool
     prints: bool
+    checks: bool = False
 
 
 def compile_kernel(
@@ -64,6 +65,7 @@ def compile_kernel(
         unit.polls,
         unit.uses_heap,
         "printf" in unit.externs,
+        options.check,
     )
 
 

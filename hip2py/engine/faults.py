@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from hip2py.check.report import Finding, KernelFault, report
 from hip2py.engine.allocations import Allocation, table
-from hip2py.engine.settings import settings
 from hip2py.engine.state import ALLOW, END_KERNEL, NULL_PAGE, REFUSE
 from hip2py.engine.views import View, memory_at
 from hip2py.lower.abi import ARGUMENTS_OFFSET, SITE_INDEX_SHIFT, SITE_WRITES, Launch, Site, Worker
@@ -162,13 +161,13 @@ def _outside_object(incident: Incident, address: int, start: int, size: int) -> 
 def _outside_all(incident: Incident, address: int) -> int:
     """The pointer led to no object, so the address alone decides."""
     if freed := table.find_freed(address):
-        return incident.tell(
-            "use-after-free", f"{incident.access} in {describe(freed)}, which has been freed", *history(freed)
-        )
-    neighbours = table.neighbours(address)
-    for near in neighbours:
-        if near.start - near.gap <= address < near.end + near.gap:
-            return incident.overrun(address - near.start, describe(near), *history(near))
+        message = f"{incident.access} in {describe(freed)}, which has been freed"
+        if incident.variant.checks:
+            return incident.tell("use-after-free", message, *history(freed))
+        # Most freed memory is unmapped at once, and using that ends the kernel too.
+        return incident.end("use-after-free", message, ILLEGAL_ADDRESS, *history(freed))
+    if near := table.find_near(address):
+        return incident.overrun(address - near.start, describe(near), *history(near))
     low, high, permissions = _mapping(address)
     if "rw"[incident.writes] not in permissions or address + incident.site.size > high:
         return incident.end(
@@ -176,10 +175,10 @@ def _outside_all(incident: Incident, address: int) -> int:
             f"{incident.access} at {address:#x}, where there is no such memory",
             ILLEGAL_ADDRESS,
         )
-    if settings.check:
+    if incident.variant.checks:
         advice = "allocate it with hipMalloc, hipHostMalloc or hipMallocManaged, or register it with hipHostRegister"
         incident.tell("invalid-pointer", f"{incident.access} in ordinary host memory", advice)
-    for near in neighbours:
+    for near in table.neighbours(address):
         low, high = (
             (max(low, near.end + near.gap), high)
             if near.start <= address

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import linecache
+import marshal
+import sys
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property
@@ -15,7 +17,7 @@ from hip2py.engine.allocations import Allocation
 from hip2py.engine.compiled import Compiled, compile_kernel, pickled, unpickled
 from hip2py.engine.linker import cached
 from hip2py.engine.settings import settings
-from hip2py.engine.storage import Storage
+from hip2py.engine.storage import Storage, is_extern
 from hip2py.engine.variant import Variant
 from hip2py.errors import BreakpointFound, Hip2pyError
 from hip2py.lang.functions import Function
@@ -27,6 +29,7 @@ from hip2py.lower.target import host_target
 _MOST_OWN_SHAPES = 6
 _storage: dict[int, Storage] = {}
 _modules: dict[int, list[DeviceModule]] = defaultdict(list)
+_copies: Counter[tuple[int, str]] = Counter()  # how often each device has loaded each text
 _compiling = threading.RLock()
 
 
@@ -37,8 +40,15 @@ def _execute(text: str, name: str, copy: int) -> dict[str, Any]:
     file = f"<{name} as Python, {identity}>"
     linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
     namespace: dict[str, Any] = {"__name__": f"translation_{identity}"}
-    exec(compile(text, file, "exec", dont_inherit=True), namespace)
+    key = store.digest(sys.version, file, text)
+    code = cached("bytecode", key, lambda: marshal.dumps(compile(text, file, "exec", dont_inherit=True)))
+    exec(marshal.loads(code), namespace)
     return namespace
+
+
+def restore_variables(device: int) -> None:
+    if device in _storage:
+        _storage[device].restore()
 
 
 class DeviceModule:
@@ -51,23 +61,21 @@ class DeviceModule:
         self.namespace = namespace
         self.device = device
         self.warp_size = warp_size
+        self.checks = settings.check
         self.digest = None if text is None else store.digest(text)
         self.storage = _storage.setdefault(device, self.storage_type())
         self._symbols: dict[str, object] = namespace.get("SYMBOLS", {})
         self._kernels: dict[Function, Kernel] = {}
         for symbol, definition in self._symbols.items():
-            if (
-                getattr(definition, "kind", None) != "extern"
-                and getattr(definition, "space", None) != "extern"
-            ):
+            if not is_extern(definition):
                 self.storage.definitions.setdefault(symbol, definition)
         _modules[device].append(self)
 
     @classmethod
     def from_source(cls, text: str, name: str, device: int = 0, warp_size: int = 64) -> DeviceModule:
         # Loading the same text twice gives two modules, each with its own variables.
-        copy = sum(module.digest == store.digest(text) for module in _modules[device])
-        return cls(_execute(text, name, copy), device, warp_size, text)
+        _copies[device, text] += 1
+        return cls(_execute(text, name, _copies[device, text]), device, warp_size, text)
 
     def _find(self, symbol: str) -> object:
         return self._symbols.get(symbol) or self.namespace.get(symbol)
@@ -86,27 +94,20 @@ class DeviceModule:
 
     def variable(self, symbol: str) -> Allocation | None:
         variable = self._find(symbol)
-        is_device = isinstance(variable, Variable) and variable.space in (
-            "device",
-            "constant",
-            "managed",
-            "extern",
-        )
-        return self.storage.place(variable) if isinstance(variable, Variable) and is_device else None
+        if isinstance(variable, Variable) and variable.space in ("device", "constant", "managed", "extern"):
+            return self.storage.place(variable)
+        return None
 
     @cached_property
     def links(self) -> bool:
         """Whether it names anything that another module defines."""
-        return any(
-            getattr(value, "kind", None) == "extern" or getattr(value, "space", None) == "extern"
-            for value in self.namespace.values()
-            if isinstance(value, Function | Variable)
-        )
+        return any(map(is_extern, self.namespace.values()))
 
     def visible(self) -> list[DeviceModule]:
         """The modules whose code can be part of this one's kernels."""
-        others = [module for module in _modules[self.device] if module is not self]
-        return [self, *others] if self.links else [self]
+        return (
+            [self, *(other for other in _modules[self.device] if other is not self)] if self.links else [self]
+        )
 
 
 class Kernel:
@@ -124,6 +125,7 @@ class Kernel:
             for offset, ctype in zip(offsets, function.signature.parameters.values(), strict=True)
         ]
         self._variants: dict[tuple[Dimensions, bool], Variant] = {}
+        self._preloaded: dict[tuple[Dimensions, bool], Variant] = {}
         self._compiled: dict[Options, Compiled] = {}
         if self.argument_bytes > MOST_ARGUMENT_BYTES:
             raise Hip2pyError(
@@ -135,8 +137,16 @@ class Kernel:
         if (block, huge) not in self._variants:
             with _compiling:
                 if (block, huge) not in self._variants:
-                    self._variants[block, huge] = self._load(block, huge)
+                    self._variants[block, huge] = self._preloaded.get((block, huge)) or self._load(
+                        block, huge
+                    )
         return self._variants[block, huge]
+
+    def preload(self, block: Dimensions) -> None:
+        """For a shape that may never be launched, and so must not count among the kernel's own."""
+        with _compiling:
+            if len(self._preloaded) < _MOST_OWN_SHAPES and (block, False) not in self._variants:
+                self._preloaded[block, False] = self._load(block, False)
 
     def _load(self, block: Dimensions, huge: bool) -> Variant:
         options = Options(
@@ -144,8 +154,8 @@ class Kernel:
             self.module.warp_size,
             host_target().lanes,
             huge,
-            settings.check,
-            settings.bounds or settings.check,
+            self.module.checks,
+            settings.bounds or self.module.checks,
         )
         if not settings.debugs(self):
             with suppress(BreakpointFound):

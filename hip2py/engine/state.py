@@ -30,6 +30,25 @@ class AllocationTable(Struct):
     entries: Array[Entry, 0] = at(24)
 
 
+class BoxEnd(Struct):
+    address: u64
+    row: u64
+    slice: u64
+
+
+class Transfer(Struct):
+    """The arguments of a copy, or of a fill if the source's address is 0."""
+
+    target: BoxEnd
+    source: BoxEnd
+    width: u64
+    height: u64
+    depth: u64
+    # How many bytes each block moves.
+    piece: u64
+    byte: i32
+
+
 class State(Struct):
     table: Ptr[AllocationTable]
     # Takes the worker, the site, the lane, the address and the guard's start and size.

@@ -1,9 +1,11 @@
 """The memory of device variables and strings."""
 
+import mmap
 import threading
 
 from hip2py.engine.allocations import Allocation, table, untouched_memory
 from hip2py.engine.linker import address_of
+from hip2py.engine.views import memory_at
 from hip2py.errors import Hip2pyError
 from hip2py.lang.functions import Function
 from hip2py.lang.types import round_up
@@ -22,6 +24,13 @@ def _allocate(size: int, align: int, kind: str, name: str) -> tuple[Allocation, 
     allocation = Allocation(start, size, kind, owner=memory, gap=_GAP, name=name)
     table.add(allocation)
     return allocation, memoryview(memory)[start - address_of(memory) :][:size]
+
+
+def is_extern(named: object) -> bool:
+    """Whether it only declares what another module defines."""
+    if isinstance(named, Variable):
+        return named.space == "extern"
+    return isinstance(named, Function) and named.kind == "extern"
 
 
 class Storage:
@@ -49,15 +58,26 @@ class Storage:
                 write_value(memory, variable.type, variable.init, self._locate)
             return placed[variable]
 
+    def restore(self) -> None:
+        """Give the device's own variables their first values again."""
+        with _lock:
+            for variable, allocation in list(self._variables.items()):
+                allocation.owner.madvise(mmap.MADV_DONTNEED)  # It reads as zeros afterwards.
+                memory = memory_at(allocation.start, allocation.size)
+                write_value(memory, variable.type, variable.init, self._locate)
+
     def share(self, variable: Variable, original: Variable) -> None:
         """Let a variable of a second translation of some source be that of the first."""
         (_managed if variable.space == "managed" else self._variables)[variable] = self.place(original)
 
     def _defined(self, named: Variable | Function) -> object:
-        is_extern = named.space == "extern" if isinstance(named, Variable) else named.kind == "extern"
-        if is_extern and named.symbol not in self.definitions and isinstance(named, Variable):
-            raise Hip2pyError(f"the device variable {named.name} is not defined")
-        return self.definitions.get(named.symbol or "", named) if is_extern else named
+        if not is_extern(named):
+            return named
+        if named.symbol not in self.definitions and isinstance(named, Variable):
+            raise Hip2pyError(
+                f"the device variable {named.name} is not defined; add the source that defines it"
+            )
+        return self.definitions.get(named.symbol or "", named)
 
     def _locate(self, address: Address) -> int:
         target = address.target

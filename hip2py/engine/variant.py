@@ -1,6 +1,5 @@
 """A compiled kernel, loaded and ready to launch."""
 
-import struct
 from array import array
 from collections.abc import Callable
 from functools import cache
@@ -10,13 +9,11 @@ from hip2py.engine import faults, linker
 from hip2py.engine.allocations import table
 from hip2py.engine.compiled import Compiled
 from hip2py.engine.settings import settings
-from hip2py.engine.workers import WORKER_BYTES, pool, this_thread
+from hip2py.engine.views import View
+from hip2py.engine.workers import WORKER_BYTES, pack_request, pool, request_header, this_thread
 from hip2py.lang.functions import Function
 from hip2py.lang.types import PointerType, round_up, unqualified
-from hip2py.lang.variables import write_value
-from hip2py.lower.abi import Dimensions, Extent, Launch, offset_of
-
-_pack_request = struct.Struct("<QQIIII").pack
+from hip2py.lower.abi import Dimensions, Extent, Launch
 
 
 @cache
@@ -42,13 +39,14 @@ class Variant:
         self.shared = compiled.shared
         self.polls = compiled.polls
         self.prints = compiled.prints
+        self.checks = compiled.checks
         parameters = kernel.signature.parameters.items()
         self.pointer_names = [
             name for name, ctype in parameters if isinstance(unqualified(ctype), PointerType)
         ]
         self.static_shared_bytes = sum(size for *_, size in compiled.shared)
         self._for_huge = None if self.layout.huge else for_huge
-        self._most_blocks = [self.layout.most_blocks(axis) for axis in range(3)]
+        self._most_blocks = tuple(map(self.layout.most_blocks, range(3)))
         if block and self.layout.open_axes:
             self.layout = self.layout._replace(block=block, row=block[0])
         workers = pool()
@@ -57,7 +55,7 @@ class Variant:
             workers.open_heap()
         self._run = workers.run
         symbols, self._watcher = workers.symbols, None
-        if settings.check:
+        if compiled.checks:
             from hip2py.engine.watch import watcher
 
             self._watcher = watcher()
@@ -84,40 +82,40 @@ class Variant:
             wave_shift=max(self.layout.warp_size // self.layout.width, 1).bit_length() - 1,
             polls=compiled.polls,
         )
-        record = bytearray(Launch.__ctype__.size)
-        write_value(memoryview(record), Launch.__ctype__, launch, lambda address: 0)
-        self._header = bytes(record[: offset_of(Launch, "order")])
-
-    def _is_huge(self, grid: Dimensions) -> bool:
-        most = self._most_blocks
-        return table.huge_count > 0 or grid[0] > most[0] or grid[1] > most[1] or grid[2] > most[2]
+        self._header = request_header(launch)
 
     def run(self, grid: Dimensions, dynamic_shared_bytes: int, arguments: bytes) -> None:
         """Findings are printed. One that ends the kernel is raised too."""
-        if self._for_huge and self._is_huge(grid):
+        x, y, z = grid
+        most_x, most_y, most_z = self._most_blocks
+        if (table.huge_count or x > most_x or y > most_y or z > most_z) and self._for_huge:
             return self._for_huge().run(grid, dynamic_shared_bytes, arguments)
         placement = self._watcher and self._watcher.place(self, grid)
         order = placement.address if placement else 0
-        request = self._header + _pack_request(order, dynamic_shared_bytes, len(arguments), *grid) + arguments
+        request = (
+            self._header + pack_request(order, dynamic_shared_bytes, len(arguments), x, y, z) + arguments
+        )
         if code := self._run(this_thread.worker, request):
-            no_memory = Finding(
-                "out-of-memory", f"there is no memory for the locals of {self.name}", self.location
+            message = (
+                f"there is no memory for the locals of {self.name}; make its arrays or its block smaller"
             )
-            raise faults.endings.pop(_own_launch(), None) or KernelFault(no_memory, code)
+            no_memory = KernelFault(Finding("out-of-memory", message, self.location), code)
+            raise faults.endings.pop(_own_launch(), no_memory)
 
     def run_strictly(self, grid: Dimensions, dynamic_shared_bytes: int, arguments: bytes) -> None:
         """Nothing is printed, and any finding is raised."""
-        if self._for_huge and self._is_huge(grid):
-            return self._for_huge().run_strictly(grid, dynamic_shared_bytes, arguments)
         findings = faults.collected[launch := _own_launch()] = []
         try:
             self.run(grid, dynamic_shared_bytes, arguments)
         finally:
             del faults.collected[launch]
             if findings:
-                memoryview(self._reported)[:] = bytes(len(self._reported))
+                faults.variants[View(Launch, launch).variant].forget_reports()
         if findings:
             raise KernelFault(findings[0], faults.ILLEGAL_ADDRESS)
+
+    def forget_reports(self) -> None:
+        memoryview(self._reported)[:] = bytes(len(self._reported))
 
 
 def _own_launch() -> int:

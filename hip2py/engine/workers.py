@@ -1,6 +1,7 @@
 """The threads that run blocks. They hold the GIL only to report a fault."""
 
 import ctypes
+import struct
 import threading
 from collections.abc import Callable
 from ctypes import CFUNCTYPE, c_char_p, c_int32, c_uint64, c_void_p
@@ -13,7 +14,8 @@ from hip2py.engine.state import HEAP_CLASSES, HEAP_ZONE_BITS, State
 from hip2py.engine.support import load_native
 from hip2py.engine.views import View
 from hip2py.lang.types import round_up
-from hip2py.lower.abi import ARGUMENTS_OFFSET, MOST_ARGUMENT_BYTES, Launch, Worker
+from hip2py.lang.variables import write_value
+from hip2py.lower.abi import ARGUMENTS_OFFSET, MOST_ARGUMENT_BYTES, Launch, Worker, offset_of
 
 _EXPORTS = {
     "hip2py.engine.native.pool": (
@@ -27,10 +29,21 @@ _EXPORTS = {
     ),
     "hip2py.engine.native.bounds": ("hip2py_lookup", "hip2py_permit", "hip2py_fail"),
     "hip2py.engine.native.turns": ("hip2py_take_turns",),
+    "hip2py.engine.native.transfers": ("move_pieces",),
     "hip2py.engine.native.heap": ("hip2py_malloc", "hip2py_free"),
 }
 MOST_WAITING_BLOCKS = 4096
 WORKER_BYTES = round_up(Worker.__ctype__.size, 4096)
+
+# The rest of a request: its order, dynamic shared bytes, argument bytes and grid. The arguments follow.
+pack_request = struct.Struct("<QQIIII").pack
+
+
+def request_header(launch: Launch) -> bytes:
+    """The part of a request to `Pool.run` that is the same for every launch of some code."""
+    record = bytearray(Launch.__ctype__.size)
+    write_value(memoryview(record), Launch.__ctype__, launch, lambda address: 0)
+    return bytes(record[: offset_of(Launch, "order")])
 
 
 class Pool:
@@ -55,9 +68,10 @@ class Pool:
 
     def grow_to(self, workers: int) -> None:
         """The thread that launches a kernel is one of its workers."""
+        this_thread.prepare()
         with self._lock:
             for _ in range(self._threads, workers):
-                self._start("serve")
+                self._start("serve").wait()  # or it would compete for the GIL with the launch
                 self._threads += 1
 
     def open_heap(self) -> None:
@@ -66,10 +80,18 @@ class Pool:
                 self._heap = untouched_memory(HEAP_CLASSES << HEAP_ZONE_BITS)
                 self.state.heap = address_of(self._heap)
 
-    def _start(self, function: str, *addresses: int) -> None:
-        threading.Thread(
-            target=lambda: self.call(function, this_thread.worker, *addresses), daemon=True
-        ).start()
+    def _start(self, function: str, *addresses: int) -> threading.Event:
+        ready = threading.Event()
+
+        def live() -> None:
+            try:
+                worker = this_thread.worker
+            finally:
+                ready.set()
+            self.call(function, worker, *addresses)
+
+        threading.Thread(target=live, daemon=True).start()
+        return ready
 
     def _add_worker(self, worker: int) -> int:
         launch = View(Launch, View(Worker, worker).launch)
@@ -117,6 +139,9 @@ class _ThisThread(threading.local):
         """Runs only on a thread's first use of `worker`."""
         self._record = _Record()
         self.worker = self._record.address
+        return self.worker
+
+    def prepare(self) -> int:
         return self.worker
 
 

@@ -1,6 +1,7 @@
 """Where in the host's source the running call was made."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 
 from hip2py.engine.allocations import Origin
 from hip2py.errors import Location
@@ -21,12 +22,28 @@ class CallSites:
 
 
 sites = CallSites()
+# The calls that other threads are working for.
+_delegated: list[Hashable] = []
 
 
 def origin() -> Origin:
     """Remember the running call, in case a report has to name it later."""
     site = sites.current()
     return lambda: sites.locate(site)
+
+
+@contextmanager
+def delegating() -> Iterator[None]:
+    """A crash in a worker has none of the program's frames on its stack, so the running call is noted."""
+    _delegated.append(site := sites.current())
+    try:
+        yield
+    finally:
+        _delegated.remove(site)
+
+
+def crash_location(frames: Sequence[int]) -> Location | None:
+    return sites.locate_crash(frames) or next(map(sites.locate, _delegated[:]), None)
 
 
 def location() -> Location | None:

@@ -2,7 +2,7 @@
 
 import marshal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from functools import cache as once
 from importlib import import_module
 from pathlib import Path
@@ -62,11 +62,16 @@ def address(symbol: str) -> int | None:
 def function(name: str) -> CData:
     if name not in _callbacks:
         implementation = replacements.get(name) or getattr(import_module(implemented()[name]), name)
-        entry = _entry(name, guard.closing_after(implementation) if settings.check else implementation)
+        call = guard.closing_after(implementation) if settings.check else implementation
+        entry = _entry(name, call, tracing.subscribers)
         signature = declarations[name].signature.replace("const ", "")  # cffi's quick parser trips on it.
         callback = ffi.callback(signature, entry, onerror=fail_in_callback)
         _callbacks.setdefault(name, callback)
     return _callbacks[name]
+
+
+def in_use() -> list[str]:
+    return sorted(_callbacks)
 
 
 def fail_in_callback(kind: object, error: BaseException, traceback: Any) -> None:
@@ -74,15 +79,15 @@ def fail_in_callback(kind: object, error: BaseException, traceback: Any) -> None
     ending.fail(error.with_traceback(traceback))
 
 
-def _entry(name: str, implementation: Callable[..., Any]) -> Callable[..., Any]:
-    subscribers = tracing.subscribers
+def _entry(name: str, call: Callable[..., Any], subscribers: Sized) -> Callable[..., Any]:
     not_ready = hip.hipErrorNotReady
+    result_type = declarations[name].result
 
-    def with_status(*arguments: Any, traced: bool = False) -> Any:
-        if subscribers and not traced:
-            return _traced(name, with_status, arguments)
+    def with_status(*arguments: Any) -> Any:
+        if subscribers:
+            return _traced(name, call, arguments)
         try:
-            implementation(*arguments)
+            call(*arguments)
         except HipError as error:
             if error.code != not_ready:
                 thread.last_error = error.code
@@ -91,30 +96,30 @@ def _entry(name: str, implementation: Callable[..., Any]) -> Callable[..., Any]:
         thread.last_status = 0
         return 0
 
-    def with_value(*arguments: Any, traced: bool = False) -> Any:
-        if subscribers and not traced:
-            return _traced(name, with_value, arguments)
+    def with_hiprtc_result(*arguments: Any) -> Any:
+        if subscribers:
+            return _traced(name, call, arguments)
         try:
-            result = implementation(*arguments)
+            call(*arguments)
         except HipError as error:
-            if declarations[name].result != "hiprtcResult":
-                raise
             return error.code
-        return 0 if result is None and declarations[name].result == "hiprtcResult" else result
+        return 0
 
-    return (
-        with_status
-        if declarations[name].result == "hipError_t" and name not in _ERROR_QUERIES
-        else with_value
-    )
+    def with_value(*arguments: Any) -> Any:
+        return _traced(name, call, arguments) if subscribers else call(*arguments)
+
+    if result_type == "hipError_t" and name not in _ERROR_QUERIES:
+        return with_status
+    return with_hiprtc_result if result_type == "hiprtcResult" else with_value
 
 
-def _traced(name: str, entry: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+def _traced(name: str, call: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     from hip2py.runtime.reporting import readable, readable_arguments
 
     ctype = ffi.typeof(function(name))
     named = readable_arguments(name, ctype, arguments)
+    untraced = _entry(name, call, ())
     start = time.perf_counter_ns()
-    result = entry(*arguments, traced=True)
+    result = untraced(*arguments)
     tracing.publish("call", name, start, named, readable(ctype.result, result))
     return result

@@ -39,7 +39,7 @@ def _on_signal(number: int, information: CData, context: int) -> None:
         guard.let_host_in(allocation)
         return
     libc.fflush(0)
-    location = callsite.sites.locate_crash(frames)
+    location = callsite.crash_location(frames)
     if number in _OTHER_CRASHES:
         report(Finding("crash", _OTHER_CRASHES[signal.Signals(number)], location))
     elif abs(address - stack) < _NEAR_THE_STACK or not is_mapped(stack):

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from hip2py import cache
 from hip2py.errors import Hip2pyError, Location
-from hip2py.runtime import callsite, capi
+from hip2py.runtime import callsite, capi, preloading, tracing
 from hip2py.runtime.interface import CData, at, ffi, libc, text_of
 
 ENTRY = "hip2py_main"  # the linker's other name for main, which may be hidden
-_NOT_THE_PROGRAM = ("libc.so", "libm.so", "libstdc++.so", "libgfortran.so", "libpython", "python", "_cffi")
+_NOT_THE_PROGRAM = tuple(
+    "libc.so libm.so libstdc++.so libgfortran.so libpython python _cffi _ctypes libffi".split()
+)
 
 _kept: list[CData] = []  # C holds pointers to these
 
@@ -75,7 +77,7 @@ class _ReturnAddresses(callsite.CallSites):
         return next(filter(None, (locate(frame, or_library=False) for frame in own)), None)
 
 
-def install(stubs_image: bytes) -> None:
+def _install(stubs_image: bytes) -> None:
     """Give the runtime's calls their C symbols, for all code that is loaded later."""
     stubs = _load("hip2py stubs", stubs_image, os.RTLD_NOW | os.RTLD_GLOBAL)
     resolve = ffi.callback(
@@ -83,12 +85,16 @@ def install(stubs_image: bytes) -> None:
     )
     _kept.append(resolve)
     at("void*", libc.dlsym(stubs, b"hip2py_resolve"))[0] = resolve
+    at("bool", libc.dlsym(stubs, b"hip2py_traced"))[0] = bool(tracing.subscribers)
     callsite.sites = _ReturnAddresses(stubs)
 
 
-def call_main(program_image: bytes, arguments: Sequence[str]) -> int:
+def call_main(stubs_image: bytes, program_image: bytes, arguments: Sequence[str], preload: bool) -> int:
+    _install(stubs_image)
     # Local, so that the program's own symbols never replace those of libraries that Python loads later.
     program = _load("hip2py program", program_image, os.RTLD_NOW | os.RTLD_LOCAL)
+    if preload:
+        preloading.preload(program_image)
     words = [ffi.new("char[]", os.fsencode(argument)) for argument in arguments]
     argv = ffi.new("char*[]", [*words, ffi.NULL])
     _kept.extend([*words, argv])

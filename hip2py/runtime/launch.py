@@ -1,6 +1,7 @@
 """Checks a kernel launch and packs its arguments. Programs do this millions of times: keep it lean."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cache
 
 from hip2py.check.report import KernelFault
 from hip2py.engine.variant import Variant
@@ -16,7 +17,8 @@ from hip2py.target import MAX_THREADS_PER_BLOCK, SHARED_BYTES_PER_BLOCK
 _BUFFER_POINTER, _BUFFER_SIZE, _END = 1, 2, 3
 
 
-class Shape(NamedTuple):
+@dataclass(slots=True)
+class Shape:
     """All that follows from a kernel, a device and a block."""
 
     function: int
@@ -30,6 +32,7 @@ class Shape(NamedTuple):
     layout: tuple[tuple[int, int, bytes], ...]  # each parameter's index, its size and the padding after it
 
 
+@cache
 def reads_the_clock(kernel: functions.Function) -> bool:
     """Such a kernel is often a delay, during which the program expects its host to go on."""
     reached, pending = {kernel}, [kernel]
@@ -40,6 +43,13 @@ def reads_the_clock(kernel: functions.Function) -> bool:
         reached |= callees
         pending += callees
     return primitives.clock64 in reached
+
+
+def preload(function: Function, device: Device, block: Triple) -> None:
+    """Do the slow parts of `prepare`, for a launch that may not come."""
+    kernel = function.on(device)
+    kernel.preload(block)
+    reads_the_clock(kernel.function)
 
 
 def prepare(function: Function, device: Device, block: Triple) -> Shape:
@@ -86,8 +96,9 @@ class Launch(Operation):
         cooperative: bool = False,
     ) -> None:
         shape: Shape = function.shapes.get((device, block)) or prepare(function, device, block)
-        x, y, z = shape.grid_limit
-        if not (0 < grid[0] <= x and 0 < grid[1] <= y and 0 < grid[2] <= z):
+        x, y, z = grid
+        most_x, most_y, most_z = shape.grid_limit
+        if not (0 < x <= most_x and 0 < y <= most_y and 0 < z <= most_z):
             raise HipError(hip.hipErrorInvalidConfiguration)
         if shared_bytes > shape.shared_limit:
             raise HipError(INVALID_VALUE)

@@ -4,10 +4,10 @@ import mmap
 import threading
 from itertools import count
 
-from hip2py.engine.allocations import MAP_NORESERVE, Allocation, table
+from hip2py.engine.allocations import MAP_NORESERVE, MOST_PADDING, Allocation, table
 from hip2py.engine.settings import settings
 from hip2py.lang.types import round_up
-from hip2py.runtime import callsite, guard
+from hip2py.runtime import callsite, guard, spares
 from hip2py.runtime.devices import Device
 from hip2py.runtime.interface import hip, libc
 from hip2py.runtime.pools import Mapping, Pool
@@ -22,6 +22,9 @@ HOST_KINDS = ("pinned", "registered")
 _MAP_FAILED = 2**64 - 1
 _HUGE_PAGE = 2 << 20
 _LEAST_GAP = 64 << 10
+_MADV_POPULATE_WRITE = 23
+# Beyond this much, memory takes pages only as it is used: a program may allocate far more than it touches.
+_MOST_POPULATED = 128 << 20
 
 _numbers = count(1)
 _accounts = threading.Lock()
@@ -62,12 +65,25 @@ def _map(size: int, skew: int) -> Mapping:
     return Mapping(base, length, start + skew, gap)
 
 
+def _reuse(size: int, skew: int) -> Mapping | None:
+    if spare := spares.take(round_up(size, PAGE)):
+        start = spare.start - spare.start % PAGE + skew
+        libc.memset(start, 0, size + MOST_PADDING)  # Programs rely on zeros without knowing it.
+        return Mapping(spare.base, spare.length, start, spare.gap)
+    return None
+
+
 def allocate(size: int, kind: str, device: Device, flags: int = 0, pool: Pool | None = None) -> Allocation:
     require(device.used_bytes + size <= device.memory_bytes, hip.hipErrorOutOfMemory)
     block = Block(device, flags)
     # Arrays that all began on a page would compete for the same sets of the CPU's caches.
     skew = block.number * 5 * ALIGNMENT % PAGE if kind == "device" else 0
-    mapping = (pool and pool.take(size)) or device.map(size, kind) or _map(size, skew)
+    mapping = (pool and pool.take(size)) or device.map(size, kind) or _reuse(size, skew)
+    if mapping is None:
+        mapping = _map(size, skew)
+        if size <= spares.LARGEST and device.used_bytes <= _MOST_POPULATED and kind not in HOST_KINDS:
+            # One call maps pages much faster than a fault on each does.
+            libc.madvise(mapping.start - skew, size + skew, _MADV_POPULATE_WRITE)
     block.mapping, block.pool = mapping, pool
     allocation = enter(Allocation(mapping.start, size, kind, callsite.origin(), block, mapping.gap))
     if settings.check and kind == "device":
@@ -95,6 +111,12 @@ def release(allocation: Allocation) -> None:
             reserve(block.mapping.length, NO_ACCESS, block.mapping.base)
         elif block.pool:
             block.pool.keep(block.mapping, allocation.size)
+        elif (
+            allocation.kind == "device"
+            and allocation.size <= spares.LARGEST
+            and type(block.mapping) is Mapping
+        ):
+            spares.keep(round_up(allocation.size, PAGE), allocation, block.mapping)
         else:
             block.mapping.unmap()
 

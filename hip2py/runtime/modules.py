@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import threading
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 from hip2py.engine.allocations import Allocation
 from hip2py.engine.module import DeviceModule, Kernel
 from hip2py.engine.settings import settings
-from hip2py.runtime.devices import Device, devices
+from hip2py.runtime.devices import Device, Triple, devices
 from hip2py.runtime.fatbinary import FatBinary
 from hip2py.runtime.interface import hip
 from hip2py.runtime.status import Handles, HipError
 from hip2py.target import warp_size_of
 
 _loading = threading.RLock()
+# The modules that are linked into the program. They may refer to each other, so a device loads them all.
+_parts: list[Module] = []
+_loaded_parts: Counter[Device] = Counter()
 
 
 class Module:
@@ -24,15 +28,21 @@ class Module:
     def __init__(self, load: Callable[[int], DeviceModule], linked: bool) -> None:
         self._load = load
         self._copies: dict[Device, DeviceModule] = {}
-        self.linked = linked  # a part of the program, whose other parts may refer to it
         self.functions: dict[str, int] = {}
         self.handle = modules.add(self)
+        if linked:
+            _parts.append(self)
 
     def on(self, device: Device) -> DeviceModule:
         with _loading:
-            for _, module in modules.items():
-                if device not in module._copies and (module is self or module.linked):
-                    module._copies[device] = module._load(device.index)
+            while _loaded_parts[device] < len(_parts):
+                _parts[_loaded_parts[device]]._copy_on(device)
+                _loaded_parts[device] += 1
+            return self._copy_on(device)
+
+    def _copy_on(self, device: Device) -> DeviceModule:
+        if device not in self._copies:
+            self._copies[device] = self._load(device.index)
         return self._copies[device]
 
 
@@ -44,7 +54,7 @@ class Function:
         self.address = stub or self.handle  # what the program knows it by
         functions.objects[self.address] = self
         # What `launch.prepare` has found out, by device and block shape.
-        self.shapes: dict[object, Any] = {}
+        self.shapes: dict[tuple[Device, Triple], Any] = {}
 
     def on(self, device: Device) -> Kernel:
         kernel = self.module.on(device).kernel(self.symbol)

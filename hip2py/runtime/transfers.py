@@ -1,20 +1,22 @@
 """Copies and fills of lines, rectangles and boxes of memory."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from hip2py.engine.allocations import Allocation, table
 from hip2py.engine.settings import settings
-from hip2py.runtime import findings
+from hip2py.engine.transfers import LEAST_SHARED_BYTES, move
+from hip2py.runtime import callsite, findings
 from hip2py.runtime.devices import Triple, stream_of
-from hip2py.runtime.interface import hip, is_mapped, libc, memory
+from hip2py.runtime.interface import ffi, hip, is_mapped, libc
 from hip2py.runtime.memory import HOST_KINDS, Block
 from hip2py.runtime.status import INVALID_VALUE, HipError, require
 from hip2py.runtime.streams import Operation, Range, Stream
 
 _KINDS = {*range(hip.hipMemcpyDefault + 1), hip.hipMemcpyDeviceToDeviceNoCU}
+_WITHIN_HOST = (hip.hipMemcpyHostToHost, hip.hipMemcpyDefault)
 _FROM_DEVICE = (hip.hipMemcpyDeviceToHost, hip.hipMemcpyDeviceToDevice)
 _TO_DEVICE = (hip.hipMemcpyHostToDevice, hip.hipMemcpyDeviceToDevice)
+_STRETCH_BYTES = 16 << 10
 
 
 class Place(NamedTuple):
@@ -32,13 +34,6 @@ class Place(NamedTuple):
     def span(self, extent: Triple) -> int:
         return extent[0] + (extent[1] - 1) * self.row + (extent[2] - 1) * self.slice
 
-    def rows(self, extent: Triple) -> Sequence[int]:
-        if extent[1] == extent[2] == 1:
-            return (self.address,)
-        return [
-            self.address + y * self.row + z * self.slice for z in range(extent[2]) for y in range(extent[1])
-        ]
-
 
 def merged(extent: Triple, *places: Place) -> Triple:
     """One long row, if the box has no gaps in any of the places."""
@@ -50,23 +45,28 @@ def merged(extent: Triple, *places: Place) -> Triple:
 
 def _ranges(place: Place, extent: Triple, written: bool) -> list[Range]:
     extent = merged(extent, place)
-    return [(row, extent[0], written) for row in place.rows(extent)]
+    starts = (
+        place.address + y * place.row + z * place.slice for z in range(extent[2]) for y in range(extent[1])
+    )
+    return [(start, extent[0], written) for start in starts]
 
 
 def _holder(place: Place, extent: Triple, verb: str) -> Allocation | None:
     """The allocation that the box must stay inside. Ordinary host memory has none."""
-    require(place.address)
-    size = place.span(extent)
+    if not place.address:
+        raise HipError(INVALID_VALUE)
     pointer = place.address - place.offset
-    for allocation in table.neighbours(pointer):
-        if -allocation.gap <= pointer - allocation.start < allocation.size + allocation.gap:
-            break
-    else:
-        require(not (settings.check and findings.use_after_free(pointer, verb)))
+    allocation = table.find_near(pointer)
+    if allocation is None:
+        if table.find_freed(pointer):
+            if settings.check:
+                findings.use_after_free(pointer, verb)
+            raise HipError(INVALID_VALUE)
         return None
+    size = place.span(extent)
     # The host's own memory goes on after a registered part.
     if pointer < allocation.start or (
-        place.address + size > allocation.end and allocation.kind != "registered"
+        place.address + size > allocation.start + allocation.size and allocation.kind != "registered"
     ):
         findings.transfer_past_end(allocation, place.address, size, verb)
         raise HipError(INVALID_VALUE)
@@ -74,7 +74,8 @@ def _holder(place: Place, extent: Triple, verb: str) -> Allocation | None:
 
 
 def require_kind(kind: int) -> None:
-    require(kind in _KINDS, hip.hipErrorInvalidMemcpyDirection)
+    if kind not in _KINDS:
+        raise HipError(hip.hipErrorInvalidMemcpyDirection)
 
 
 class Copy(Operation):
@@ -86,11 +87,17 @@ class Copy(Operation):
     def __init__(self, target: Place, source: Place, extent: Triple, kind: int) -> None:
         require_kind(kind)
         self.target, self.source, self.extent, self.kind = target, source, extent, kind
-        self.holders = (_holder(source, extent, "copy reads"), _holder(target, extent, "copy writes"))
-        require(any(self.holders) or kind in (hip.hipMemcpyHostToHost, hip.hipMemcpyDefault))
+        self.holders = read, written = (
+            _holder(source, extent, "copy reads"),
+            _holder(target, extent, "copy writes"),
+        )
         # A device pointer that has been freed would otherwise pass for host memory, and crash.
-        require(self.holders[0] or kind not in _FROM_DEVICE or is_mapped(source.address))
-        require(self.holders[1] or kind not in _TO_DEVICE or is_mapped(target.address))
+        if (
+            not (read or written or kind in _WITHIN_HOST)
+            or (not read and kind in _FROM_DEVICE and not is_mapped(source.address))
+            or (not written and kind in _TO_DEVICE and not is_mapped(target.address))
+        ):
+            raise HipError(INVALID_VALUE)
 
     @property
     def name(self) -> str:  # type: ignore[override]
@@ -104,9 +111,13 @@ class Copy(Operation):
         return _ranges(self.source, self.extent, False) + _ranges(self.target, self.extent, True)
 
     def run(self, stream: Stream) -> None:
-        extent = merged(self.extent, self.target, self.source)
-        for target, source in zip(self.target.rows(extent), self.source.rows(extent), strict=True):
-            libc.memmove(target, source, extent[0])
+        target, source, extent = self.target, self.source, self.extent
+        if extent[1] == extent[2] == 1 and extent[0] < LEAST_SHARED_BYTES:
+            libc.memmove(target.address, source.address, extent[0])
+            return
+        overlaps = -target.span(extent) < target.address - source.address < source.span(extent)
+        with callsite.delegating():
+            move(target[:3], source[:3], merged(extent, target, source), in_order=overlaps)
 
 
 class Fill(Operation):
@@ -126,17 +137,22 @@ class Fill(Operation):
         return _ranges(self.target, self.extent, True)
 
     def run(self, stream: Stream) -> None:
-        extent = merged(self.extent, self.target)
-        width, pattern = extent[0], self.pattern
-        if len(set(pattern)) == 1:
-            for row in self.target.rows(extent):
-                libc.memset(row, pattern[0], width)
-            return
-        piece = pattern * (min(width, 1 << 18) // len(pattern))
-        for row in self.target.rows(extent):
-            for start in range(row, row + width, len(piece)):
-                size = min(len(piece), row + width - start)
-                memory[start : start + size] = piece[:size]
+        target, extent, pattern = self.target, self.extent, self.pattern
+        if len(set(pattern)) > 1:
+            self._repeat_pattern()
+        elif extent[1] == extent[2] == 1 and extent[0] < LEAST_SHARED_BYTES:
+            libc.memset(target.address, pattern[0], extent[0])
+        else:
+            move(target[:3], (0, 0, 0), merged(extent, target), pattern[0])
+
+    def _repeat_pattern(self) -> None:
+        """Copy one stretch of it along every row. HIP has no such fill of more than two dimensions."""
+        target, (width, height, _) = self.target, self.extent
+        stretch = self.pattern * (min(width, _STRETCH_BYTES) // len(self.pattern))
+        size, source = len(stretch), (int(ffi.cast("uintptr_t", ffi.from_buffer(stretch))), 0, 0)
+        move((target.address, size, target.row), source, (size, width // size, height))
+        if rest := width % size:
+            move((target.address + width - rest, target.row, 0), source, (rest, height, 1))
 
 
 def copy(target: Place, source: Place, extent: Triple, kind: int, stream: int | None) -> None:
@@ -144,10 +160,14 @@ def copy(target: Place, source: Place, extent: Triple, kind: int, stream: int | 
     queue = stream_of(stream or 0)
     if all(extent):
         operation = Copy(target, source, extent, kind)
-        ends = operation.holders
+        ends = read, written = operation.holders
         # The caller may reuse ordinary host memory as soon as the call returns, and HIP makes a copy
         # within the host's memory at once.
-        if stream is None or not all(ends) or all(end and end.kind in HOST_KINDS for end in ends):
+        if (
+            stream is None
+            or not (read and written)
+            or (read.kind in HOST_KINDS and written.kind in HOST_KINDS)
+        ):
             queue.complete(operation)
         elif queue.submit(operation):
             for end in ends:

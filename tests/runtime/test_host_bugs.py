@@ -28,6 +28,7 @@ def headline(result):
     [
         ("null", "invalid-pointer: host code crashes on a null pointer", 139),
         ("library", "invalid-pointer", 139),
+        ("constant", "invalid-pointer", 139),
         ("recursion", "stack-overflow", 139),
         ("division", "crash: host code divides", 136),
         ("overrun", "out-of-bounds: copy writes 13 bytes, but `&packet` has 12", 0),

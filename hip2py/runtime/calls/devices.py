@@ -1,5 +1,6 @@
 """Choosing, describing, synchronising and resetting devices, and access between them."""
 
+from hip2py.engine.module import restore_variables
 from hip2py.engine.settings import settings
 from hip2py.runtime import capi, memory, properties
 from hip2py.runtime.devices import device_at, devices, thread
@@ -73,6 +74,7 @@ def hipDeviceReset() -> None:
             if item.device is device:
                 handles.pop(handle)
     device.restore_defaults()
+    restore_variables(device.index)
 
 
 def hipGetDeviceProperties(result: CData, index: int) -> None:

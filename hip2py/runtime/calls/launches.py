@@ -15,8 +15,8 @@ from hip2py.runtime.streams import events
 
 def hipLaunchKernel(stub: int, grid: CData, block: CData, arguments: CData, shared: int, handle: int) -> None:
     stream = stream_of(handle)
-    sizes = (grid.x, grid.y, grid.z), (block.x, block.y, block.z)
-    stream.submit(Launch(functions[stub], stream.device, *sizes, shared, arguments))
+    blocks, threads = (grid.x, grid.y, grid.z), (block.x, block.y, block.z)
+    stream.submit(Launch(functions[stub], stream.device, blocks, threads, shared, arguments))
 
 
 @contextmanager
@@ -66,25 +66,12 @@ def hipLaunchCooperativeKernel(
     _launch_together(stub, (grid.x, grid.y, grid.z), (block.x, block.y, block.z), arguments, shared, stream)
 
 
-def hipModuleLaunchKernel(
-    function: int,
-    gx: int,
-    gy: int,
-    gz: int,
-    bx: int,
-    by: int,
-    bz: int,
-    shared: int,
-    handle: int,
-    arguments: CData,
-    extra: CData,
-) -> None:
+def hipModuleLaunchKernel(function: int, *rest: Any) -> None:
+    grid, block, (shared, handle, arguments, extra) = rest[:3], rest[3:6], rest[6:]
     require(function in functions.objects, hip.hipErrorInvalidHandle)
-    require(all((gx, gy, gz, bx, by, bz)))
+    require(all(grid + block))
     stream = stream_of(handle)
-    stream.submit(
-        Launch(functions[function], stream.device, (gx, gy, gz), (bx, by, bz), shared, arguments, extra)
-    )
+    stream.submit(Launch(functions[function], stream.device, grid, block, shared, arguments, extra))
 
 
 def hipExtModuleLaunchKernel(function: int, *rest: Any) -> None:
@@ -94,19 +81,9 @@ def hipExtModuleLaunchKernel(function: int, *rest: Any) -> None:
     grid, left_over = zip(*map(divmod, threads, block), strict=True)
     require(not any(left_over), hip.hipErrorNotSupported)
     with _between(start, stop, stream):
-        hipModuleLaunchKernel(function, *(*grid, *block, shared, stream, arguments, extra))
+        hipModuleLaunchKernel(function, *grid, *block, shared, stream, arguments, extra)
 
 
-def hipModuleLaunchCooperativeKernel(
-    function: int,
-    gx: int,
-    gy: int,
-    gz: int,
-    bx: int,
-    by: int,
-    bz: int,
-    shared: int,
-    stream: int,
-    arguments: CData,
-) -> None:
-    _launch_together(function, (gx, gy, gz), (bx, by, bz), arguments, shared, stream)
+def hipModuleLaunchCooperativeKernel(function: int, *rest: Any) -> None:
+    grid, block, (shared, stream, arguments) = rest[:3], rest[3:6], rest[6:]
+    _launch_together(function, grid, block, arguments, shared, stream)

@@ -62,6 +62,23 @@ void refused_launches() {
   EXPECT(blocks == 4);
 }
 
+__global__ void note_shape(int* seen, int more) { *seen = 1000 * gridDim.y + 100 * blockDim.z + 10 * gridDim.z + more; }
+
+void a_launch_among_the_arguments_of_another() {
+  int* seen;
+  OK(hipMalloc(&seen, sizeof(int)));
+  auto inner = [&] {
+    note_shape<<<1, 1>>>(seen, 4);
+    return fetch(seen) - 1110;
+  };
+  note_shape<<<dim3(1, 2, 3), dim3(1, 1, 5)>>>(seen, inner());
+  EXPECT(fetch(seen) == 2534);
+  dim3 size;
+  FAILS(hipErrorMissingConfiguration, __hipPopCallConfiguration(&size, &size, nullptr, nullptr));
+  hipGetLastError();
+  OK(hipFree(seen));
+}
+
 void peers() {
   int count, can, warp, *a, *b;
   hipDeviceProp_t properties;
@@ -90,10 +107,11 @@ void peers() {
   EXPECT(fetch(b) == 0);
   OK(hipDeviceReset());
   FAILS(hipErrorInvalidValue, hipFree(b));
+  EXPECT(counter_on(1) == 5 && counter_on(0) == 6);
   OK(hipFree(a));
 }
 
 int main() {
-  variables(), refused_launches(), peers();
+  variables(), refused_launches(), a_launch_among_the_arguments_of_another(), peers();
   return finish();
 }

@@ -21,6 +21,11 @@ int main(int argc, char** argv) {
     static struct { char small[12]; } __attribute__((aligned(4))) packet;
     hipMemcpy(&packet, device, 13, hipMemcpyDeviceToHost);  // overrun
   }
+  if (bug == "constant") {
+    static const char fixed[8 << 20] = {1};
+    hipHostMalloc(&pinned, sizeof fixed);
+    hipMemcpy((void*)fixed, pinned, sizeof fixed, hipMemcpyDefault);  // constant
+  }
   if (bug == "past") hipMemcpy(pinned, device + 1, 16, hipMemcpyDeviceToHost);  // past
   if (bug == "touch") {
     for (int i = 0; i < 100; i++) hipMemset(device, 1, 16);

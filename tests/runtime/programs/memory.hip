@@ -101,6 +101,50 @@ void boxes() {
   OK(hipFree(box.ptr));
 }
 
+// Large enough to be cut into pieces for the workers, at sizes that no piece divides.
+void large_transfers() {
+  const size_t width = 1001, pitch = 1100, height = 999, depth = 3, size = pitch * height * depth;
+  std::vector<unsigned char> host(size), expected(size, 5), seen(size);
+  for (size_t i = 0; i < size; i++) host[i] = i % 251;
+  unsigned char* d;
+  auto matches = [&] { return !hipMemcpy(seen.data(), d, size, hipMemcpyDeviceToHost) && seen == expected; };
+  OK(hipMalloc(&d, size));
+  OK(hipMemset(d, 5, size));
+  EXPECT(matches());
+
+  hipMemcpy3DParms box = {};
+  box.srcPtr = make_hipPitchedPtr(host.data(), width, width, height - 1);
+  box.dstPtr = make_hipPitchedPtr(d, pitch, width, height), box.dstPos = {3, 1, 0};
+  box.extent = {width, height - 2, depth}, box.kind = hipMemcpyHostToDevice;
+  OK(hipMemcpy3D(&box));
+  for (size_t z = 0; z < depth; z++)
+    for (size_t y = 0; y < height - 2; y++)
+      memcpy(&expected[3 + (y + 1 + z * height) * pitch], &host[(y + z * (height - 1)) * width], width);
+  EXPECT(matches());
+
+  OK(hipMemcpy(d + 7, d, size - 7, hipMemcpyDeviceToDevice));  // The two overlap.
+  memmove(&expected[7], &expected[0], size - 7);
+  OK(hipMemset2D(d + 1, pitch, 200, 700, 2000));
+  for (size_t y = 0; y < 2000; y++) memset(&expected[1 + y * pitch], 200, 700);
+  EXPECT(matches());
+
+  OK(hipMemsetD16(d + 2, 0x0102, 600001));
+  for (size_t i = 2; i < 2 + 2 * 600001; i++) expected[i] = 2 - i % 2;
+  EXPECT(matches());
+  OK(hipFree(d));
+}
+
+void memory_that_is_used_again() {
+  for (size_t size : {4000, 4001, 4000, 3 << 20, 3 << 20}) {
+    char* p;
+    OK(hipMalloc(&p, size));
+    EXPECT(fetch(p) == 0 && fetch(p + size - 1) == 0);
+    OK(hipMemset(p, 1, size));
+    OK(hipFree(p));
+    FAILS(hipErrorInvalidValue, hipMemcpy(&size, p, 1, hipMemcpyDefault));
+  }
+}
+
 void kinds_of_memory() {
   int own[64], *pinned, *managed, *mapped;
   hipPointerAttribute_t about;
@@ -181,5 +225,6 @@ void one_page_mapped_twice() {
 
 int main() {
   allocation(), last_error(), lines(), boxes(), kinds_of_memory(), pools(), one_page_mapped_twice();
+  large_transfers(), memory_that_is_used_again();
   return finish();
 }
