@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from math import gcd
 
+from hip2py import lang
 from hip2py.cuda import library
 from hip2py.lang import primitives
 from hip2py.lang.functions import Function
@@ -19,9 +20,8 @@ from hip2py.lower.typer.values import Place, Static, Typed, decayed, type_of
 
 LIBDEVICE_PREFIX = "__nv_"
 # libdevice has these under the same names, and uses the card's own approximations in them.
-_IN_LIBDEVICE = {
-    getattr(module, name) for module in (exponentials, trigonometry, special) for name in module.__all__
-} - {special.norm, special.rnorm}
+_NAMES = {*exponentials.__all__, *trigonometry.__all__, *special.__all__} - {"norm", "rnorm"}
+_IN_LIBDEVICE = {getattr(lang, name + suffix) for name in _NAMES for suffix in ("", "f")}
 _INTRINSICS = {
     block.threadfence_block: "membar.cta",
     block.threadfence_system: "membar.sys",
@@ -124,9 +124,9 @@ class CardTyper(Typer):
     def _callee(self, function: Function, bindings: generics.Bindings) -> ir.Procedure | ir.Extern:
         if function in _INTRINSICS:
             return ir.Extern(f"llvm.nvvm.{_INTRINSICS[function]}")
-        if function in _IN_LIBDEVICE and set(bindings.values()) in ({f32}, {f64}):
+        if function in _IN_LIBDEVICE and set(bindings.values()) in (set(), {f32}, {f64}):
             pure = not any(isinstance(ctype, PointerType) for ctype in function.signature.parameters.values())
-            return ir.Extern(LIBDEVICE_PREFIX + function.name + "f" * (f32 in bindings.values()), pure=pure)
+            return ir.Extern(LIBDEVICE_PREFIX + function.symbol + "f" * (f32 in bindings.values()), pure=pure)
         callee = super()._callee(function, bindings)
         is_libm = isinstance(callee, ir.Extern) and callee.pure
         return ir.Extern(LIBDEVICE_PREFIX + function.symbol, pure=True) if is_libm else callee

@@ -90,6 +90,7 @@ class Function:
 
     @cached_property
     def _launcher(self) -> Any:
+        """The language knows nothing of how kernels run; the package finds that on first use."""
         return hip2py._launcher(self)
 
     def __getitem__(self, configuration: tuple[Any, ...]) -> Callable[..., None]:
@@ -129,8 +130,24 @@ def device(
 
 def extern(symbol: Callable[..., Any] | str) -> Any:
     """Declare a function that another translation, or else the C library, defines."""
-    return (
-        _decorator("extern", None, symbol=symbol) if isinstance(symbol, str) else _decorator("extern", symbol)
+    if isinstance(symbol, str):
+        return _decorator("extern", None, symbol=symbol)
+    return _decorator("extern", symbol)
+
+
+def instance(generic: Function, ctype: CType, symbol: str | None = None) -> Function:
+    """The same text with `T` fixed, so that arguments convert to that type.
+
+    Its annotations must be strings, and both arms of each `if` must be right for the type.
+    """
+    original = generic.python
+    python = PythonFunction(
+        original.__code__, original.__globals__ | {"T": ctype}, None, original.__defaults__
+    )
+    python.__annotations__ = original.__annotations__
+    python.__qualname__ = f"{original.__qualname__}[{ctype}]"
+    return Function(
+        python, generic.kind, symbol=symbol, contract=generic.contract, fast_math=generic.fast_math
     )
 
 

@@ -40,6 +40,13 @@ class Field(NamedTuple):
         return self.bit_offset + (self.type.size * 8 if self.bit_width is None else self.bit_width)
 
 
+def natural_offset(start_bit: int, ctype: CType, width: int | None) -> int:
+    """The bit at which C puts a field, or a bit field of this width, when `start_bit` is the first free one."""
+    unit = ctype.align * 8
+    fits = width is not None and start_bit % unit + width <= unit
+    return start_bit if fits else round_up(start_bit, unit)
+
+
 def evaluate_annotation(annotation: object, namespace: dict[str, Any]) -> CType:
     if isinstance(annotation, str):
         try:
@@ -73,10 +80,7 @@ class RecordType(CType):
             ctype = evaluate_annotation(annotation, self._namespace)
             offset, width = self._placement(name)
             if offset is None:
-                unit = ctype.align * 8
-                start = 0 if self.is_union else end
-                fits = width is not None and start % unit + width <= unit
-                offset = start if fits else round_up(start, unit)
+                offset = natural_offset(0 if self.is_union else end, ctype, width)
             fields[name] = Field(name, ctype, offset, width)
             end = fields[name].end_bit
         return fields

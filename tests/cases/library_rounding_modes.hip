@@ -2,10 +2,11 @@
 #include "checked.h"
 
 #include <cfenv>
+#include <cfloat>
 
 struct Inputs {
   float a, b, c;
-  double x, y;
+  double x, y, z;
   long long n;
 };
 
@@ -15,13 +16,14 @@ struct Inputs {
   F(__dadd, (x, y), x + y) F(__dmul, (x, y), x * y) F(__ddiv, (x, y), x / y)                          \
   F(__dsqrt, (fabs(x)), sqrt(fabs(x))) F(__double2float, (x), float(x))                               \
   F(__int2float, (int(n)), float(int(n))) F(__ll2float, (n), float(n)) F(__ll2double, (n), double(n)) \
-  F(__ull2float, (n), float(uint64_t(n))) F(__double2ll, (y), llrint(y))
+  F(__ull2float, (n), float(uint64_t(n))) F(__double2ll, (n / 4096 * 0.25), llrint(n / 4096 * 0.25)) \
+  F(__fma, (x, y, z), fma(x, y, z))
 #define COUNT(...) +1
-const int OPERATION_COUNT = 0 OPERATIONS(COUNT), SAMPLES = 2048;
+const int OPERATION_COUNT = 0 OPERATIONS(COUNT), SAMPLES = 8192;
 
 __global__ void compute(const Inputs* inputs, double* results) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  auto [a, b, c, x, y, n] = inputs[i];
+  auto [a, b, c, x, y, z, n] = inputs[i];
   double* next = results + 4 * OPERATION_COUNT * i;
 #define COMPUTE(name, arguments, reference) \
   *next++ = name##_rn arguments, *next++ = name##_rz arguments, *next++ = name##_ru arguments, *next++ = name##_rd arguments;
@@ -34,7 +36,7 @@ void compare(const char* name, int mode, double result, double wanted) {
 }
 
 __attribute__((optnone, noinline)) void check(Inputs inputs, const double* results) {
-  auto [a, b, c, x, y, n] = inputs;
+  auto [a, b, c, x, y, z, n] = inputs;
 #define CHECK(name, arguments, reference)                                  \
   for (int mode : {FE_TONEAREST, FE_TOWARDZERO, FE_UPWARD, FE_DOWNWARD}) { \
     fesetround(mode);                                                      \
@@ -51,12 +53,18 @@ int main() {
   uint64_t seed = 0;
   auto number = [&](int spread) { return ldexp(int64_t(scramble(seed++)), int(scramble(seed++) % (2 * spread)) - spread - 63); };
   for (int i = 0; i < SAMPLES; ++i) {
-    int spread = i % 2 ? 4 : 127;
-    inputs[i] = {float(number(spread)), float(number(spread)), float(number(spread)), number(spread + 40), number(30),
+    int spread = i % 2 ? 4 : 127, wide = i % 4 ? spread + 40 : 1075;
+    double x = number(wide), y = number(i % 4 ? 30 : wide);
+    inputs[i] = {float(number(spread)), float(number(spread)), float(number(spread)), x, y, i % 3 ? number(wide) : -x * y,
                  int64_t(scramble(seed++)) >> i % 64};
   }
-  inputs[0] = {1, 1, -1, 2, -2, LLONG_MAX};
-  inputs[1] = {3e38f, 3e38f, 0, 1e308, 4.5, LLONG_MIN};
+  // Every triple of the numbers at the edges.
+  const float floats[] = {0, -0.0f, 1, -1, 3, FLT_MAX, -FLT_MAX, 0x1.8p104f, FLT_MIN, FLT_TRUE_MIN, INFINITY, NAN};
+  const double doubles[] = {0, -0.0, 1, -1, 3, DBL_MAX, -DBL_MAX, 0x1.8p971, DBL_MIN, DBL_TRUE_MIN, INFINITY, NAN};
+  for (int i = 0; i < 12 * 12 * 12; ++i) {
+    int j = i % 12, k = i / 12 % 12, l = i / 144;
+    inputs[i] = {floats[j], floats[k], floats[l], doubles[j], doubles[k], doubles[l], i % 2 ? LLONG_MAX : LLONG_MIN};
+  }
   compute<<<SAMPLES / 64, 64>>>(inputs, results);
   finish();
   for (int i = 0; i < SAMPLES; ++i) check(inputs[i], results + 4 * OPERATION_COUNT * i);

@@ -10,6 +10,8 @@ from commands import output_of
 import hip2py.lang
 from hip2py.frontend import clang
 from hip2py.frontend.options import CompileOptions
+from hip2py.lang.library import single
+from hip2py.lower.typer import Typer
 
 ROOT = Path(__file__).parent.parent.parent
 DECLARATION = re.compile(
@@ -29,6 +31,11 @@ def test_every_function_declared_without_a_body_is_implemented(tmp_path):
         names.add(name.lstrip("_").split(".")[0])
     assert {"expf", "shfl_down", "atomicAdd", "threadIdx", "grid_sync"} < names
     assert names - set(hip2py.lang.__all__) - {"min", "max", "abs", "assert_fail"} == set()
+
+
+def test_every_single_precision_function_is_well_typed():
+    for name in single.__all__:
+        assert Typer().procedure(getattr(single, name)).body
 
 
 @pytest.mark.parametrize("header", ["hip_runtime.h", "hip_vector_types.h", "hip_complex.h"])

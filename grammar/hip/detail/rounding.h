@@ -10,6 +10,7 @@
 HIP2PY_DIRECTED_ARITHMETIC(float)
 HIP2PY_DIRECTED_ARITHMETIC(double)
 __device__ float __directed_fmaf(float, float, float, int direction);
+__device__ double __directed_fma(double, double, double, int direction);
 __device__ float __directed_float(double, int direction);
 __device__ float __directed_float(long long, int direction);
 __device__ float __directed_float(unsigned long long, int direction);
@@ -33,7 +34,7 @@ __device__ double __directed_double(unsigned long long, int direction);
 HIP2PY_ARITHMETIC(float, __f)
 HIP2PY_ARITHMETIC(double, __d)
 HIP2PY_OPERATION(float, __fmaf, (float x, float y, float z), __directed_fmaf, x, y, z)
-__device__ double __fma_rn(double, double, double);
+HIP2PY_OPERATION(double, __fma, (double x, double y, double z), __directed_fma, x, y, z)
 
 #define HIP2PY_TO_INTEGER(name, From, To)                                \
   __device__ inline To name##_rn(From x) { return static_cast<To>(rint(x)); }         \

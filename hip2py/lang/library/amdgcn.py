@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from hip2py.lang.functions import device
 from hip2py.lang.library.exponentials import exp2, log2, rsqrt
-from hip2py.lang.library.floats import nextafter
+from hip2py.lang.library.floats import INT_MAX, INT_MIN, nextafter
 from hip2py.lang.library.integers import funnelshift_r, low_ones, pick_byte
 from hip2py.lang.library.trigonometry import cospi, sinpi
 from hip2py.lang.library.warp import lanemask_lt
@@ -42,7 +42,6 @@ __all__ = [
 ]
 
 T = TypeVar("T")
-INT_MAX = 2**31 - 1
 UINT_MAX = 2**32 - 1
 
 
@@ -218,7 +217,7 @@ def packed_dot(x: T, y: T, total: T, width: i32, saturate: bool) -> T:
         products += (x << above >> 32 - width) * (y << above >> 32 - width)
     exact = i64(total) + i64(products)
     if T is i32:
-        limited = max(min(exact, INT_MAX), -INT_MAX - 1)
+        limited = max(min(exact, INT_MAX), INT_MIN)
     else:
         limited = min(exact, UINT_MAX)
     return T(limited) if saturate else total + products

@@ -1,4 +1,4 @@
-"""The parts of a float: its class, its exponent and its neighbours. `T` is f32 or f64."""
+"""The parts of a float: its bits, its class, its exponent and its neighbours. `T` is f32 or f64."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ from hip2py.lang.types import Ptr, Ref, f32, f64, i32, i64, inf, u32, u64
 
 __all__ = """
     isnan isinf isfinite signbit round nearbyint lrint llrint lround llround modf frexp logb ilogb ldexp
-    scalbn scalbln nextafter fdim saturatef
+    scalbn scalbln nextafter fdim saturatef float_as_int float_as_uint int_as_float uint_as_float
+    double_as_longlong longlong_as_double double2hiint double2loint hiloint2double
 """.split()
 
 T = TypeVar("T")
@@ -52,6 +53,12 @@ def clamp(x: T, low: T, high: T) -> T:
     """A NaN passes through."""
     x = low if x < low else x
     return high if x > high else x
+
+
+@device(contract=False)
+def sum_error(x: T, y: T) -> T:
+    """What rounding x + y loses. Taking the larger first keeps every step in range."""
+    return y - ((x + y) - x) if fabs(x) >= fabs(y) else x - ((x + y) - y)
 
 
 @device
@@ -178,6 +185,51 @@ def fdim(x: T, y: T) -> T:
 @device
 def saturatef(x: f32) -> f32:
     return fmin(fmax(x, f32(0)), f32(1))
+
+
+@device
+def float_as_int(x: f32) -> i32:
+    return bitcast(i32, x)
+
+
+@device
+def float_as_uint(x: f32) -> u32:
+    return bitcast(u32, x)
+
+
+@device
+def int_as_float(x: i32) -> f32:
+    return bitcast(f32, x)
+
+
+@device
+def uint_as_float(x: u32) -> f32:
+    return bitcast(f32, x)
+
+
+@device
+def double_as_longlong(x: f64) -> i64:
+    return bitcast(i64, x)
+
+
+@device
+def longlong_as_double(x: i64) -> f64:
+    return bitcast(f64, x)
+
+
+@device
+def double2hiint(x: f64) -> i32:
+    return i32(bitcast(i64, x) >> 32)
+
+
+@device
+def double2loint(x: f64) -> i32:
+    return i32(bitcast(i64, x))
+
+
+@device
+def hiloint2double(high: i32, low: i32) -> f64:
+    return bitcast(f64, u64(u32(high)) << 32 | u64(u32(low)))
 
 
 llrint = lrint

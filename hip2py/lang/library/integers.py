@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from hip2py.lang.functions import device
+from hip2py.lang.functions import device, instance
 from hip2py.lang.primitives import brev, clz, ctz, popc
 from hip2py.lang.types import i32, i64, sizeof, u32, u64
 
@@ -29,13 +29,8 @@ def clzll(x: i64) -> i32:
 
 
 @device
-def ffs(x: i32) -> u32:
+def first_set(x: T) -> u32:
     """The position of the lowest set bit, counting from 1, or 0 if there is none."""
-    return u32(ctz(x) + 1 if x else 0)
-
-
-@device
-def ffsll(x: i64) -> u32:
     return u32(ctz(x) + 1 if x else 0)
 
 
@@ -79,22 +74,7 @@ def extract(value: T, offset: u32, width: u32) -> T:
 
 
 @device
-def bitextract_u32(value: u32, offset: u32, width: u32) -> u32:
-    return extract(value, offset, width)
-
-
-@device
-def bitextract_u64(value: u64, offset: u32, width: u32) -> u64:
-    return extract(value, offset, width)
-
-
-@device
-def bitinsert_u32(value: u32, field: u32, offset: u32, width: u32) -> u32:
-    return value ^ ((value ^ field << offset) & low_ones(value, width) << offset)
-
-
-@device
-def bitinsert_u64(value: u64, field: u64, offset: u32, width: u32) -> u64:
+def insert(value: T, field: T, offset: u32, width: u32) -> T:
     return value ^ ((value ^ field << offset) & low_ones(value, width) << offset)
 
 
@@ -135,23 +115,13 @@ def funnelshift_rc(low: u32, high: u32, shift: u32) -> u32:
 
 
 @device
-def hadd(x: i32, y: i32) -> i32:
-    """The mean, rounded down, with no overflow. The r forms round up."""
+def mean_down(x: T, y: T) -> T:
+    """With no overflow."""
     return (x & y) + ((x ^ y) >> 1)
 
 
 @device
-def uhadd(x: u32, y: u32) -> u32:
-    return (x & y) + ((x ^ y) >> 1)
-
-
-@device
-def rhadd(x: i32, y: i32) -> i32:
-    return (x | y) - ((x ^ y) >> 1)
-
-
-@device
-def urhadd(x: u32, y: u32) -> u32:
+def mean_up(x: T, y: T) -> T:
     return (x | y) - ((x ^ y) >> 1)
 
 
@@ -189,10 +159,13 @@ def mul64hi(x: i64, y: i64) -> i64:
 
 
 @device
-def sad(x: i32, y: i32, total: u32) -> u32:
+def add_distance(x: T, y: T, total: u32) -> u32:
     return u32(max(x, y) - min(x, y)) + total
 
 
-@device
-def usad(x: u32, y: u32, total: u32) -> u32:
-    return max(x, y) - min(x, y) + total
+ffs, ffsll = instance(first_set, i32), instance(first_set, i64)
+bitextract_u32, bitextract_u64 = instance(extract, u32), instance(extract, u64)
+bitinsert_u32, bitinsert_u64 = instance(insert, u32), instance(insert, u64)
+hadd, uhadd = instance(mean_down, i32), instance(mean_down, u32)
+rhadd, urhadd = instance(mean_up, i32), instance(mean_up, u32)
+sad, usad = instance(add_distance, i32), instance(add_distance, u32)

@@ -1,4 +1,4 @@
-"""Arithmetic and conversions with a chosen rounding, and reinterpreted bits.
+"""Arithmetic and conversions with a chosen rounding.
 
 A directed operation rounds to nearest, finds on which side the exact result lies, and steps if need be.
 """
@@ -7,21 +7,25 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from hip2py.lang.functions import device
-from hip2py.lang.library.floats import T, isfinite, isinf, nextafter
-from hip2py.lang.primitives import bitcast, copysign, fma, sqrt
-from hip2py.lang.types import f32, f64, i32, i64, inf, u32, u64
+from hip2py.lang.functions import device, instance
+from hip2py.lang.library.floats import T, frexp, isfinite, isinf, ldexp, nextafter, sum_error
+from hip2py.lang.primitives import addr, copysign, fabs, fma, sqrt
+from hip2py.lang.types import f32, f64, i32, inf
 
 __all__ = """
     fadd_rn fsub_rn fmul_rn fdiv_rn frcp_rn fsqrt_rn frsqrt_rn fmaf_rn dadd_rn dsub_rn dmul_rn ddiv_rn drcp_rn
-    dsqrt_rn fma_rn directed_add directed_mul directed_div directed_sqrt directed_fmaf directed_float
-    directed_double float_as_int float_as_uint int_as_float
-    uint_as_float double_as_longlong longlong_as_double double2hiint double2loint hiloint2double
+    dsqrt_rn fma_rn directed_add directed_mul directed_div directed_sqrt directed_fmaf directed_fma
+    directed_float directed_double
 """.split()
 
 Source = TypeVar("Source")
 
 DOWN, TOWARD_ZERO, UP = -1, 0, 1
+# Below TINY, a product's rounding error may be too small for a double. Times LIFT twice, it never is.
+TINY, LIFT = 2.0**-900, 2.0**600
+# A term this many binary places below the other counts only by its sign.
+NEGLIGIBLE = 200
+EXPONENT_OF_ZERO = -5000
 
 
 @device
@@ -33,13 +37,6 @@ def step(nearest: T, excess: f64, direction: i32) -> T:
 
 
 @device(contract=False)
-def sum_error(x: T, y: T) -> T:
-    total = x + y
-    from_y = total - x
-    return (x - (total - from_y)) + (y - from_y)
-
-
-@device(contract=False)
 def directed_add(x: T, y: T, direction: i32) -> T:
     # An exact zero is negative when rounding down.
     nearest = -(-x - y) if direction == DOWN else x + y
@@ -48,19 +45,30 @@ def directed_add(x: T, y: T, direction: i32) -> T:
 
 
 @device(contract=False)
+def product_excess(x: T, y: T, near: T) -> f64:
+    """A number with the sign of x * y - near, where `near` is close to that product."""
+    if T is f32:
+        return fma(f64(x), f64(y), -f64(near))
+    else:
+        lift = LIFT if fabs(near) < TINY else 1.0
+        smaller, larger = x if fabs(x) < fabs(y) else y, y if fabs(x) < fabs(y) else x
+        return fma(smaller * lift * lift, larger, -near * lift * lift)
+
+
+@device(contract=False)
 def directed_mul(x: T, y: T, direction: i32) -> T:
-    return step(x * y, fma(f64(x), f64(y), -f64(x * y)), direction)
+    return step(x * y, product_excess(x, y, x * y), direction)
 
 
 @device(contract=False)
 def directed_div(x: T, y: T, direction: i32) -> T:
-    return step(x / y, fma(-f64(x / y), f64(y), f64(x)) * copysign(1.0, f64(y)), direction)
+    return step(x / y, -product_excess(x / y, y, x) * copysign(1.0, f64(y)), direction)
 
 
 @device
 def directed_sqrt(x: T, direction: i32) -> T:
     root = sqrt(x)
-    return step(root, fma(-f64(root), f64(root), f64(x)), direction)
+    return step(root, -product_excess(root, root, x), direction)
 
 
 @device(contract=False)
@@ -68,6 +76,29 @@ def directed_fmaf(x: f32, y: f32, z: f32, direction: i32) -> f32:
     nearest = -fma(-x, y, -z) if direction == DOWN else fma(x, y, z)
     product = f64(x) * f64(y)
     return step(nearest, (product + f64(z) - f64(nearest)) + sum_error(product, f64(z)), direction)
+
+
+@device(contract=False)
+def fma_error(x: f64, y: f64, z: f64) -> f64:
+    """What fma(x, y, z) loses, by Boldo and Muller's method. Nothing may overflow or underflow."""
+    product = x * y
+    product_low = fma(x, y, -product)
+    rest = z + product_low
+    return ((product + rest) - fma(x, y, z)) + sum_error(product, rest) + sum_error(z, product_low)
+
+
+@device(contract=False)
+def directed_fma(x: f64, y: f64, z: f64, direction: i32) -> f64:
+    nearest = -fma(-x, y, -z) if direction == DOWN else fma(x, y, z)
+    # The operation is done again, scaled so that its larger term is near 1.
+    x_twos, y_twos, z_twos = 0, 0, 0
+    x, y, z = frexp(x, addr(x_twos)), frexp(y, addr(y_twos)), frexp(z, addr(z_twos))
+    product_twos = EXPONENT_OF_ZERO if x * y == 0 else x_twos + y_twos
+    z_twos = EXPONENT_OF_ZERO if z == 0 else z_twos
+    twos = max(product_twos, z_twos)
+    x, z = ldexp(x, max(product_twos - twos, -NEGLIGIBLE)), ldexp(z, max(z_twos - twos, -NEGLIGIBLE))
+    gap = fma(x, y, z) - ldexp(nearest, -twos)
+    return step(nearest, fma_error(x, y, z) if gap == 0 else gap, direction)
 
 
 @device
@@ -91,63 +122,38 @@ def directed_double(x: Source, direction: i32) -> f64:
 
 
 @device(contract=False)
-def fadd_rn(x: f32, y: f32) -> f32:
+def add_rn(x: T, y: T) -> T:
     return x + y
 
 
 @device(contract=False)
-def fsub_rn(x: f32, y: f32) -> f32:
+def sub_rn(x: T, y: T) -> T:
     return x - y
 
 
 @device(contract=False)
-def fmul_rn(x: f32, y: f32) -> f32:
+def mul_rn(x: T, y: T) -> T:
     return x * y
 
 
 @device
-def fdiv_rn(x: f32, y: f32) -> f32:
+def div_rn(x: T, y: T) -> T:
     return x / y
 
 
 @device
-def frcp_rn(x: f32) -> f32:
+def rcp_rn(x: T) -> T:
     return 1 / x
 
 
 @device
-def fsqrt_rn(x: f32) -> f32:
+def sqrt_rn(x: T) -> T:
     return sqrt(x)
 
 
-@device(contract=False)
-def dadd_rn(x: f64, y: f64) -> f64:
-    return x + y
-
-
-@device(contract=False)
-def dsub_rn(x: f64, y: f64) -> f64:
-    return x - y
-
-
-@device(contract=False)
-def dmul_rn(x: f64, y: f64) -> f64:
-    return x * y
-
-
 @device
-def ddiv_rn(x: f64, y: f64) -> f64:
-    return x / y
-
-
-@device
-def drcp_rn(x: f64) -> f64:
-    return 1 / x
-
-
-@device
-def dsqrt_rn(x: f64) -> f64:
-    return sqrt(x)
+def fused_rn(x: T, y: T, z: T) -> T:
+    return fma(x, y, z)
 
 
 @device
@@ -155,56 +161,10 @@ def frsqrt_rn(x: f32) -> f32:
     return f32(1 / sqrt(f64(x)))
 
 
-@device
-def fmaf_rn(x: f32, y: f32, z: f32) -> f32:
-    return fma(x, y, z)
-
-
-@device
-def fma_rn(x: f64, y: f64, z: f64) -> f64:
-    return fma(x, y, z)
-
-
-@device
-def float_as_int(x: f32) -> i32:
-    return bitcast(i32, x)
-
-
-@device
-def float_as_uint(x: f32) -> u32:
-    return bitcast(u32, x)
-
-
-@device
-def int_as_float(x: i32) -> f32:
-    return bitcast(f32, x)
-
-
-@device
-def uint_as_float(x: u32) -> f32:
-    return bitcast(f32, x)
-
-
-@device
-def double_as_longlong(x: f64) -> i64:
-    return bitcast(i64, x)
-
-
-@device
-def longlong_as_double(x: i64) -> f64:
-    return bitcast(f64, x)
-
-
-@device
-def double2hiint(x: f64) -> i32:
-    return i32(bitcast(i64, x) >> 32)
-
-
-@device
-def double2loint(x: f64) -> i32:
-    return i32(bitcast(i64, x))
-
-
-@device
-def hiloint2double(high: i32, low: i32) -> f64:
-    return bitcast(f64, u64(u32(high)) << 32 | u64(u32(low)))
+fadd_rn, dadd_rn = instance(add_rn, f32), instance(add_rn, f64)
+fsub_rn, dsub_rn = instance(sub_rn, f32), instance(sub_rn, f64)
+fmul_rn, dmul_rn = instance(mul_rn, f32), instance(mul_rn, f64)
+fdiv_rn, ddiv_rn = instance(div_rn, f32), instance(div_rn, f64)
+frcp_rn, drcp_rn = instance(rcp_rn, f32), instance(rcp_rn, f64)
+fsqrt_rn, dsqrt_rn = instance(sqrt_rn, f32), instance(sqrt_rn, f64)
+fmaf_rn, fma_rn = instance(fused_rn, f32), instance(fused_rn, f64)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hip2py.lang.functions import device
 from hip2py.lang.library.exponentials import SQRT_HALF, exp, exp_normal, log
-from hip2py.lang.library.floats import T, isfinite, isinf, signbit
+from hip2py.lang.library.floats import T, isfinite, isinf, signbit, sum_error
 from hip2py.lang.library.libm import (
     c_acosh,
     c_asinh,
@@ -22,7 +22,6 @@ from hip2py.lang.library.libm import (
     c_yn,
 )
 from hip2py.lang.library.polynomials import erf_polynomial, log_erfc_polynomial
-from hip2py.lang.library.rounding import sum_error
 from hip2py.lang.primitives import copysign, fabs, fma, fmax, rint, sqrt, trunc
 from hip2py.lang.types import Ptr, f32, f64, i32, inf, nan
 
