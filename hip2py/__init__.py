@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hip2py.check.report import KernelFault
     from hip2py.errors import Hip2pyError
+    from hip2py.interface.card import on_card as on_card
     from hip2py.interface.dtypes import dtype
     from hip2py.interface.loading import Module, load
 

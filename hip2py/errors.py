@@ -12,7 +12,14 @@ class Location(NamedTuple):
         return f"{self.file}:{self.line}:{self.column}"
 
 
-class Hip2pyError(Exception):
+class Picklable(Exception):
+    """Survives the way back from a worker process, though its arguments are not those of its `__init__`."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Exception.__new__, (type(self), *self.args), vars(self)
+
+
+class Hip2pyError(Picklable):
     """A problem in the user's input or surroundings. Its text is the whole report."""
 
     def __init__(self, message: str, location: Location | None = None) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from hip2py.errors import Location
+from hip2py.errors import Location, Picklable
 
 _LONGEST_EXCERPT = 200
 
@@ -24,7 +24,7 @@ class Finding(NamedTuple):
         return "\n".join(map(_printable, lines))
 
 
-class KernelFault(Exception):
+class KernelFault(Picklable):
     """A kernel went wrong. `code` is HIP's error for it."""
 
     def __init__(self, finding: Finding, code: int) -> None:
@@ -42,16 +42,25 @@ _lock = threading.RLock()
 def _excerpt(location: Location | None) -> list[str]:
     if location is None:
         return []
-    text = ""
-    if location.file in linecache.cache:
-        text = linecache.getline(location.file, location.line)
-    else:
-        with suppress(OSError), open(location.file, encoding="utf-8-sig", errors="replace") as file:
-            text = next((line for number, line in enumerate(file, 1) if number == location.line), "")
-    if not text.strip():
+    line = _source_line(location).rstrip()
+    if not line:
         return []
-    text = text.rstrip().replace("\t", " ")[:_LONGEST_EXCERPT]
-    return [f"{location.line:5} | {text}", f"{'':5} | {'^':>{min(location.column, len(text))}}"]
+    # A column counts bytes.
+    text, before = (
+        _printable(part.decode("utf-8-sig", "replace").replace("\t", " "))[:_LONGEST_EXCERPT]
+        for part in (line, line[:-1][: max(location.column - 1, 0)])
+    )
+    return [f"{location.line:5} | {text}", f"{'':5} | {'':{len(before)}}^"]
+
+
+def _source_line(location: Location) -> bytes:
+    if location.file in linecache.cache:
+        return linecache.getline(location.file, location.line).encode(errors="replace")
+    with suppress(OSError), open(location.file, encoding="latin-1") as file:
+        return next((line for number, line in enumerate(file, 1) if number == location.line), "").encode(
+            "latin-1"
+        )
+    return b""
 
 
 def _printable(line: str) -> str:

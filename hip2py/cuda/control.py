@@ -7,7 +7,8 @@ those are, so where it matters the code keeps their mask, by a vote wherever lan
 from dataclasses import dataclass
 
 from hip2py.cuda.convergence import Convergence
-from hip2py.cuda.effects import WARP_SIZE, EffectEmitter
+from hip2py.cuda.effects import EffectEmitter
+from hip2py.cuda.limits import WARP_SIZE
 from hip2py.cuda.unit import ENTRY, Unit
 from hip2py.lang.types import CType, u32, void
 from hip2py.lower import ir

@@ -11,7 +11,8 @@ from hip2py.check.report import report
 from hip2py.cuda import transfers
 from hip2py.cuda.driver import DriverError, card, checked, cu
 from hip2py.cuda.faults import fault_record
-from hip2py.cuda.module import WARP_SIZE, CardModule
+from hip2py.cuda.limits import WARP_SIZE
+from hip2py.cuda.module import CardModule
 from hip2py.runtime import ending, tracing
 from hip2py.runtime.devices import Device
 from hip2py.runtime.interface import hip, memory

@@ -1,5 +1,6 @@
 """Writes the ops that touch memory or other threads."""
 
+from hip2py.cuda.limits import WARP_SIZE
 from hip2py.cuda.typer import LIBDEVICE_PREFIX, alignment
 from hip2py.cuda.unit import FAULT_RECORD, FIRST_SITE, Unit
 from hip2py.cuda.values import ValueEmitter
@@ -11,7 +12,6 @@ from hip2py.lower.ir import Op, ptr
 from hip2py.lower.lanes import numbers
 from hip2py.lower.lanes.code import Value, constant, llvm_type
 
-WARP_SIZE = 32
 _READ_MODIFY_WRITE = {"exch": "xchg", "inc": "uinc_wrap", "dec": "udec_wrap"}
 _SCOPE = 'syncscope("device")'
 _MOST_PRINTF_ARGUMENTS = 32

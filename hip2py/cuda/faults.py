@@ -5,16 +5,28 @@ import threading
 from functools import cache
 
 from hip2py.check.report import Finding, KernelFault
-from hip2py.cuda.driver import DriverError, card
-from hip2py.engine.faults import ILLEGAL_ADDRESS, LAUNCH_FAILURE
+from hip2py.cuda.driver import DriverError, card, cu
+from hip2py.engine.faults import LAUNCH_FAILURE
 from hip2py.engine.views import memory_at
 from hip2py.lower.abi import Layout, Site
 
 # The site's number, the thread's number, then the block's index. A site of 0 means that none has failed.
 _RECORD = struct.Struct("<IIIHH")
 # The driver's errors for a kernel that the card has stopped.
-_BAD_ADDRESSES = {ILLEGAL_ADDRESS, 716, 717}
-_STOPPED = _BAD_ADDRESSES | {702, 710, 714, 715, 718, LAUNCH_FAILURE}
+_BAD_ADDRESSES = ("ILLEGAL_ADDRESS", "MISALIGNED_ADDRESS", "INVALID_ADDRESS_SPACE")
+_CRASHES = (
+    "LAUNCH_TIMEOUT",
+    "ASSERT",
+    "HARDWARE_STACK_ERROR",
+    "ILLEGAL_INSTRUCTION",
+    "INVALID_PC",
+    "LAUNCH_FAILED",
+)
+_KINDS = {
+    int(getattr(cu.CUresult, f"CUDA_ERROR_{name}")): kind
+    for kind, names in (("invalid-pointer", _BAD_ADDRESSES), ("crash", _CRASHES))
+    for name in names
+}
 
 
 class FaultRecord:
@@ -41,10 +53,9 @@ class FaultRecord:
             kernel, layout, site = self._sites[number - 1]
             note = f"in kernel {kernel}, block {tuple(block)}, thread {layout.thread(thread)}"
             return KernelFault(Finding(site.action, site.text, site.location, (note,)), LAUNCH_FAILURE)
-        if error and error.code in _STOPPED:
+        if error and error.code in _KINDS:
             note = "the card does not say where; a run on the CPU does"
-            kind = "invalid-pointer" if error.code in _BAD_ADDRESSES else "crash"
-            finding = Finding(kind, f"the card stopped a kernel: {error.reason}", None, (note,))
+            finding = Finding(_KINDS[error.code], f"the card stopped a kernel: {error.reason}", None, (note,))
             return KernelFault(finding, error.code)
         return None
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from hip2py.cuda.driver import DriverError, card, checked, cu
 from hip2py.cuda.faults import fault_record
+from hip2py.cuda.limits import USUAL_SHARED_BYTES, WARP_SIZE
 from hip2py.engine.allocations import Allocation, table
 from hip2py.engine.compiled import Compiled
 from hip2py.engine.module import DeviceModule, Kernel
@@ -18,11 +19,9 @@ from hip2py.lang.functions import Function
 from hip2py.lang.variables import Variable, write_value
 from hip2py.lower.abi import Dimensions, Layout
 
-WARP_SIZE = 32
 # Stands in for a device's number, so that the card's variables are apart from those of the CPU.
 _DEVICE = -1
 _LOG_BYTES = 4096
-_DEFAULT_SHARED_BYTES = 48 << 10
 
 
 class CardStorage(Storage):
@@ -66,8 +65,8 @@ class CardVariant:
         self.prints = compiled.prints
         self.static_shared_bytes = sum(size for *_, size in compiled.shared)
         self._dynamic_start = compiled.private_start
-        self._allowed_shared_bytes = _DEFAULT_SHARED_BYTES - self.static_shared_bytes * (
-            not self._dynamic_start
+        self._allowed_shared_bytes = USUAL_SHARED_BYTES - (
+            0 if self._dynamic_start else self.static_shared_bytes
         )
         self._for_huge = None if self.layout.huge else for_huge
         self._most_blocks = self.layout.most_blocks(0)

@@ -10,7 +10,7 @@ from cuda.pathfinder import BitcodeLibNotFoundError, find_bitcode_lib
 
 from hip2py.cuda.control import FunctionEmitter
 from hip2py.cuda.convergence import WARP_OPS
-from hip2py.cuda.effects import WARP_SIZE
+from hip2py.cuda.limits import WARP_SIZE
 from hip2py.cuda.typer import LIBDEVICE_PREFIX, CardTyper
 from hip2py.cuda.unit import ENTRY, TABLE, Unit
 from hip2py.engine.compiled import Compiled

@@ -1,6 +1,7 @@
 """What the functions of one kernel share: their globals and the places where they can fail."""
 
 from hip2py.cuda import library
+from hip2py.cuda.limits import USUAL_SHARED_BYTES
 from hip2py.errors import Location
 from hip2py.lang.types import round_up
 from hip2py.lang.variables import Variable
@@ -13,8 +14,6 @@ ENTRY = "kernel"
 # A constant array that the loader fills: these two words, then the address of each device variable.
 TABLE = "table"
 FAULT_RECORD, FIRST_SITE, FIRST_VARIABLE = range(3)
-# A card allows more shared memory than this only as dynamic shared memory.
-MOST_STATIC_SHARED_BYTES = 48 << 10
 
 
 class Unit:
@@ -36,7 +35,7 @@ class Unit:
             self.shared_bytes = self.shared[variable] + variable.type.size
         # Where the kernel's own dynamic shared memory starts, if its static arrays must be in front of it.
         self.dynamic_start = 0
-        if self.shared_bytes > MOST_STATIC_SHARED_BYTES:
+        if self.shared_bytes > USUAL_SHARED_BYTES:
             self.dynamic_start = round_up(self.shared_bytes, 128)
 
     def name(self, thing: Procedure | Variable | bytes) -> str:

@@ -4,7 +4,7 @@ import operator
 import struct
 from collections.abc import Callable
 from ctypes import addressof, c_char
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,21 @@ import numpy as np
 from hip2py.errors import Hip2pyError
 from hip2py.interface.dtypes import dtype, only_scalar
 from hip2py.lang.functions import Function
-from hip2py.lang.records import Record
-from hip2py.lang.types import CType, FloatType, IntType, PointerType, boolean, round_up, unqualified, void
-from hip2py.lang.variables import Address, write_value
+from hip2py.lang.records import Record, RecordType
+from hip2py.lang.types import (
+    AddressType,
+    ArrayType,
+    CType,
+    FloatType,
+    IntType,
+    PointerType,
+    boolean,
+    round_up,
+    u64,
+    unqualified,
+    void,
+)
+from hip2py.lang.variables import write_value
 
 _pack_address = struct.Struct("<Q").pack
 _pack_extent = struct.Struct("<QQ").pack
@@ -30,9 +42,12 @@ def accepted_dtypes(element: CType) -> tuple[np.dtype[Any], ...]:
         return ()
     exact = dtype(element)
     scalar = only_scalar(exact)
-    # C uses char for text and for bytes alike.
-    others = ("i1", "u1", "S1") if exact.base in ("i1", "u1") else () if scalar is None else (scalar,)
-    return tuple(dict.fromkeys(map(np.dtype, (exact.base, *others))))
+    accepted: list[Any] = [exact.base] if scalar is None else [exact.base, scalar]
+    if exact.base in ("i1", "u1"):  # C uses char for text and for bytes alike.
+        accepted += ["i1", "u1", "S1"]
+    if scalar is not None and scalar.char in "fd" and exact.itemsize == 2 * scalar.itemsize:
+        accepted.append(f"c{exact.itemsize}")
+    return tuple(dict.fromkeys(map(np.dtype, accepted)))
 
 
 def host_array(element: CType) -> Locate:
@@ -65,42 +80,64 @@ def host_array(element: CType) -> Locate:
     return locate
 
 
-def _no_addresses(address: Address) -> int:
-    raise TypeError("a pointer field takes an address, such as array.ctypes.data")
+def _integer(ctype: IntType, value: Any) -> int:
+    number = operator.index(bool(value) if isinstance(value, np.bool_) else value)
+    if not ctype.lowest <= number <= ctype.highest:
+        raise OverflowError(f"{number} does not fit in {'a bool' if ctype is boolean else ctype}")
+    return number
+
+
+def _real(value: Any) -> float:
+    if type(value) is not float and not isinstance(value, Real):
+        raise TypeError(f"expected a number, not {type(value).__name__}")
+    return float(value)
+
+
+def _initialiser(ctype: CType, value: Any) -> object:
+    """A struct or a part of one as `write_value` takes it, checked as strictly as an argument of that type."""
+    ctype = unqualified(ctype)
+    if isinstance(ctype, IntType):
+        return _integer(ctype, value)
+    if isinstance(ctype, FloatType):
+        return _real(value)
+    if isinstance(ctype, AddressType):
+        if not isinstance(value, Integral | None):
+            raise TypeError("a pointer field takes an address, such as array.ctypes.data")
+        return value and _integer(u64, value)
+    if isinstance(ctype, ArrayType):
+        return (
+            value if isinstance(value, str | bytes) else [_initialiser(ctype.element, item) for item in value]
+        )
+    assert isinstance(ctype, RecordType)
+    if isinstance(value, np.generic | np.ndarray):
+        if value.nbytes == ctype.size and value.dtype in accepted_dtypes(ctype):
+            return value.tobytes()
+    elif isinstance(value, tuple | list) and len(value) <= len(ctype.fields):
+        return _fields(ctype, dict(zip(ctype.fields, value, strict=False)))
+    elif isinstance(value, Record) and value.__ctype__ is ctype:
+        return _fields(ctype, vars(value))
+    raise TypeError(
+        f"expected a tuple ({', '.join(ctype.fields)}) or one element of a {ctype} array, not {value!r:.60}"
+    )
+
+
+def _fields(ctype: RecordType, values: dict[str, Any]) -> dict[str, object]:
+    return {name: _initialiser(ctype.fields[name].type, value) for name, value in values.items()}
 
 
 def _packer(ctype: CType) -> Callable[[Any], bytes]:
-    def pack_integer(value: Any) -> bytes:
-        assert isinstance(ctype, IntType)
-        number = operator.index(bool(value) if isinstance(value, np.bool_) else value)
-        if not ctype.lowest <= number <= ctype.highest:
-            raise OverflowError(f"{number} does not fit in {'a bool' if ctype is boolean else ctype}")
-        return number.to_bytes(size, "little", signed=ctype.signed)
-
-    def pack_float(value: Any) -> bytes:
-        assert isinstance(ctype, FloatType)
-        if type(value) is not float and not isinstance(value, Real):
-            raise TypeError(f"expected a number, not {type(value).__name__}")
-        return ctype.pack(float(value))
-
-    def pack_struct(value: Any) -> bytes:
-        if isinstance(value, Record | tuple):
-            data = bytearray(size)
-            write_value(memoryview(data), ctype, value, _no_addresses)
-            return bytes(data)
-        is_one = isinstance(value, np.generic | np.ndarray) and value.nbytes == size
-        if not is_one or value.dtype not in accepted_dtypes(ctype):
-            raise TypeError(f"expected a tuple or one element of dtype {dtype(ctype)}, not {value!r:.60}")
-        return bytes(value.tobytes())
-
     size = ctype.size
-    return (
-        pack_integer
-        if isinstance(ctype, IntType)
-        else pack_float
-        if isinstance(ctype, FloatType)
-        else pack_struct
-    )
+    if isinstance(ctype, IntType):
+        return lambda value: _integer(ctype, value).to_bytes(size, "little", signed=ctype.signed)
+    if isinstance(ctype, FloatType):
+        return lambda value: ctype.pack(_real(value))
+
+    def pack(value: Any) -> bytes:
+        data = bytearray(size)
+        write_value(memoryview(data), ctype, _initialiser(ctype, value), lambda address: 0)
+        return bytes(data)
+
+    return pack
 
 
 class Packer:

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from hip2py.cuda.driver import card
-from hip2py.cuda.module import WARP_SIZE, CardModule
+from hip2py.cuda.limits import WARP_SIZE
+from hip2py.cuda.module import CardModule
 from hip2py.interface.arguments import Locate, accepted_dtypes
 from hip2py.interface.dtypes import dtype
-from hip2py.interface.launching import Launcher
+from hip2py.interface.launching import Launcher, kernel_in_own_module
 from hip2py.interface.loading import Module
 from hip2py.lang.functions import Function
 from hip2py.lang.types import CType, void
@@ -68,22 +69,14 @@ class CardVariable:
 
 
 class LoadedOnCard(Module):
-    module_type = CardModule
-    locator = staticmethod(card_array)
+    _module_type = CardModule
+    _locator = staticmethod(card_array)
 
     def _view(self, variable: Variable) -> Any:
         return CardVariable(self._device.storage.place(variable).start, dtype(variable.type))
 
 
-_modules: dict[int, CardModule] = {}
-
-
 @cache
 def on_card(kernel: Function) -> Launcher:
     """A hand-written or imported kernel, to be launched on the card as `on_card(kernel)[grid, block](...)`."""
-    if not isinstance(kernel, Function) or kernel.kind != "kernel":
-        raise TypeError(f"{kernel!r} is not a kernel")
-    namespace = kernel.python.__globals__
-    if id(namespace) not in _modules:
-        _modules[id(namespace)] = CardModule(namespace, warp_size=namespace.get("WARP_SIZE", WARP_SIZE))
-    return Launcher(_modules[id(namespace)].kernel_of(kernel), card_array)
+    return Launcher(kernel_in_own_module(kernel, CardModule, WARP_SIZE), card_array)

@@ -93,20 +93,24 @@ class Launcher:
         return launch_in_print_order if variant.prints else launch
 
 
-_modules: dict[int, DeviceModule] = {}
+_modules: dict[tuple[int, type], DeviceModule] = {}
+
+
+def kernel_in_own_module(function: Function, kind: type[DeviceModule], usual_warp_size: int) -> Kernel:
+    """The kernels of one Python module share its variables."""
+    if not isinstance(function, Function) or function.kind != "kernel":
+        raise TypeError(f"{function!r} is not a kernel")
+    namespace = function.python.__globals__
+    key = id(namespace), kind
+    if key not in _modules:
+        _modules[key] = kind(namespace, warp_size=namespace.get("WARP_SIZE", usual_warp_size))
+    return _modules[key].kernel_of(function)
 
 
 def _launcher(function: Function) -> Launcher:
     """For a kernel that was written by hand, or imported from a translation."""
-    if function.kind != "kernel":
-        raise TypeError(f"{function.name} is not a kernel")
     if chosen_device() == "cuda":
         from hip2py.interface.card import on_card
 
         return on_card(function)
-    namespace = function.python.__globals__
-    if id(namespace) not in _modules:
-        _modules[id(namespace)] = DeviceModule(
-            namespace, warp_size=namespace.get("WARP_SIZE", settings.warp_size)
-        )
-    return Launcher(_modules[id(namespace)].kernel_of(function))
+    return Launcher(kernel_in_own_module(function, DeviceModule, settings.warp_size))

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import io
 import linecache
 import os
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from keyword import iskeyword
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,9 +27,12 @@ from hip2py.interface.dtypes import dtype
 from hip2py.interface.launching import Launcher
 from hip2py.lang.functions import Function
 from hip2py.lang.records import Enum, Record
-from hip2py.lang.variables import Variable
+from hip2py.lang.variables import Variable, text_bytes
+from hip2py.symbols import demangle
 
 _INSTANCE = "hip2py_instance"
+# Of a demangled function or variable that is no template.
+_PLAIN_NAME = re.compile(r"(?:\w+::)*(\w+)(?:\(|$)")
 
 
 def load(
@@ -38,7 +45,8 @@ def load(
     fast_math: bool = False,
     device: str | None = None,
 ) -> Module:
-    """Translate the device code of a HIP file, or of HIP text. A string is text if it holds a `{`."""
+    """Translate the device code of a HIP file, or of HIP text. A string is text if it holds a line break, or holds
+    a `{` and names no file."""
     kind, usual_warp_size = Module, 64
     if chosen_device(device) == "cuda":
         from hip2py.interface.card import LoadedOnCard
@@ -47,6 +55,8 @@ def load(
     warp_size = usual_warp_size if warp_size is None else warp_size
     if warp_size not in (32, 64):
         raise ValueError(f"the warp size must be 32 or 64, not {warp_size!r}")
+    if isinstance(include_dirs, str | os.PathLike):
+        raise TypeError("include_dirs takes a list of folders")
     options = CompileOptions(
         include_dirs=tuple(map(os.path.abspath, include_dirs)),
         defines=tuple(
@@ -59,7 +69,9 @@ def load(
         language="hip",
         flags=("-include", "hip/hip_runtime.h", "-iquote", os.getcwd()),
     )
-    return kind(source if isinstance(source, str) and "{" in source else Path(source).absolute(), options)
+    if isinstance(source, str) and ("\n" in source or "{" in source and not os.path.isfile(source)):
+        return kind(source, options)
+    return kind(Path(source).absolute(), options)
 
 
 def _translation(source: str | Path, options: CompileOptions) -> tuple[str, str]:
@@ -73,11 +85,13 @@ def _translation(source: str | Path, options: CompileOptions) -> tuple[str, str]
         with TemporaryDirectory() as folder:
             path, rule = Path(folder, name), Path(folder, "rule")
             if isinstance(source, str):
-                path.write_text(source, "utf-8")
+                path.write_bytes(text_bytes(source))
             try:
                 binary, _ = compiler.translate(path, options, *compiler.rule_flags(rule))
             except Hip2pyError as error:
-                error.args = (str(error).replace(f"{folder}/", ""),)
+                error.args = (error.args[0].replace(f"{folder}/", ""),)
+                if isinstance(error, clang.CompileError):
+                    error.diagnostics = error.diagnostics.replace(f"{folder}/", "")
                 raise
             seen.read_rule(rule.read_bytes())
             seen.read = {file for file in seen.read if not file.startswith(folder)}
@@ -88,7 +102,7 @@ def _translation(source: str | Path, options: CompileOptions) -> tuple[str, str]
         return binary.text.replace(f"{folder}/", "")
 
     if isinstance(source, str):
-        linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
+        linecache.cache[name] = len(source), None, io.StringIO(source, newline=None).readlines(), name
     return inputs.cached("loaded", [name, str(source), repr(options)], build), name
 
 
@@ -96,29 +110,32 @@ class Module:
     """Its attributes are the source's kernels, its structs as dtypes, its enums, and its device variables
     as arrays. `module["scale<float, 4>"]` instantiates a kernel template."""
 
-    module_type = DeviceModule
-    locator = staticmethod(host_array)
+    _module_type = DeviceModule
+    _locator = staticmethod(host_array)
 
     def __init__(self, source: str | Path, options: CompileOptions) -> None:
         self._source, self._options = source, options
         self.python_source, name = _translation(source, options)
-        self._device = self.module_type.from_source(self.python_source, name, warp_size=options.warp_size)
+        self._device = self._module_type.from_source(self.python_source, name, warp_size=options.warp_size)
         self._instances: dict[str, Launcher] = {}
+        self._exports = _exports(self._device.namespace)  # From here on, assignment sets device variables.
+
+    def __repr__(self) -> str:
+        return f"<HIP module with {', '.join(dir(self)) or 'nothing'}>"
 
     def __dir__(self) -> list[str]:
-        namespace = self._device.namespace
-        return [name for name, value in namespace.items() if _is_exported(value, namespace)]
+        return list(self._exports)
 
     def __getattr__(self, name: str) -> Any:
-        namespace = {} if name.startswith("_") and "_device" not in vars(self) else self._device.namespace
-        value: Any = namespace.get(name)
-        if not _is_exported(value, namespace):
-            hint = f'for a template, write module["{name}<...>"]'
+        exports = vars(self).get("_exports", {})
+        if name not in exports:
             raise AttributeError(
-                f"the source has no kernel, struct or variable {name} ({hint}); it has {', '.join(dir(self)) or 'none'}"
+                f"the source has no kernel, struct or variable {name}; it has {', '.join(exports) or 'none'}. "
+                f'For a template, write module["{name}<...>"]'
             )
+        value = exports[name]
         if isinstance(value, Function):
-            value = Launcher(self._device.kernel_of(value), self.locator)
+            value = Launcher(self._device.kernel_of(value), self._locator)
         elif isinstance(value, Variable):
             value = self._view(value)
         elif issubclass(value, Record):
@@ -130,10 +147,12 @@ class Module:
         return np.frombuffer(memory_at(allocation.start, allocation.size), dtype(variable.type))[0, ...]
 
     def __setattr__(self, name: str, value: object) -> None:
-        if name.startswith("_") or name == "python_source":
+        if "_exports" not in vars(self):
             vars(self)[name] = value
-        else:
+        elif isinstance(self._exports.get(name), Variable):
             getattr(self, name)[...] = value
+        else:
+            raise AttributeError(f"the source has no device variable {name}")
 
     def __getitem__(self, instance: str) -> Launcher:
         if instance not in self._instances:
@@ -146,7 +165,7 @@ class Module:
         text = self._source if isinstance(self._source, str) else f'#include "{self._source}"'
         # Taking its address makes clang instantiate it, and the initialiser shows which kernel it became.
         text += f'\nextern "C" {{ __device__ const void* {_INSTANCE} = (const void*)&{instance}; }}\n'
-        module = self.module_type.from_source(
+        module = self._module_type.from_source(
             *_translation(text, self._options), warp_size=self._options.warp_size
         )
         symbols, own = module.namespace["SYMBOLS"], self._device.namespace.get("SYMBOLS", {})
@@ -157,7 +176,21 @@ class Module:
         kernel = kernel if isinstance(kernel, Function) else kernel()
         if not isinstance(kernel, Function) or kernel.kind != "kernel":
             raise TypeError(f"{instance} is not a kernel")
-        return Launcher(module.kernel_of(kernel), self.locator)
+        return Launcher(module.kernel_of(kernel), self._locator)
+
+
+def _exports(namespace: Mapping[str, Any]) -> dict[str, Any]:
+    """Under its C++ name where that is a thing's own, though Python gave it another, as it does to `kernel`."""
+    names = {value: name for name, value in namespace.items() if _is_exported(value, namespace)}
+    namesakes = defaultdict(list)
+    for symbol, value in namespace.get("SYMBOLS", {}).items():
+        if value in names and (plain := _PLAIN_NAME.match(demangle(symbol))):
+            namesakes[plain[1]].append(value)
+    taken = set(names.values())
+    for name, (value, *others) in namesakes.items():
+        if not others and name not in taken and not iskeyword(name):
+            names[value] = name
+    return {name: value for value, name in names.items()}
 
 
 def _is_exported(value: Any, namespace: Mapping[str, Any]) -> bool:

@@ -24,7 +24,7 @@ def load_ipython_extension(shell: Any) -> None:
             raise UsageError("write %%hip, %%hip NAME or %%hip --run [OPTIONS]")
         try:
             # The first line stands for `%%hip`, so that line numbers are the cell's.
-            module = load(f"// {{}}\n{cell}")
+            module = load(f"\n{cell}")
         except Hip2pyError as error:
             raise UsageError(str(error)) from None
         shell.push({words[0]: module} if words else {name: getattr(module, name) for name in dir(module)})
@@ -36,15 +36,8 @@ def _run(cell: str, options: list[str]) -> None:
     with TemporaryDirectory() as folder:
         path = Path(folder, "cell.hip")
         path.write_text(f"\n{cell}", "utf-8")
-        command = [
-            sys.executable,
-            "-c",
-            "from hip2py.cli.main import main; main()",
-            "run",
-            str(path),
-            "-I.",
-            *options,
-        ]
+        # -P keeps the notebook's folder, and whatever Python files it holds, off the import path.
+        command = [sys.executable, "-P", "-m", "hip2py", "run", str(path), "-I.", *options]
         result = subprocess.run(
             command, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL
         )

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -56,6 +58,29 @@ def test_structs_are_structured_dtypes(module):
     module.move[1, 4](particles, (0.5, 3.0, [0, 100]), module.Mode.Double)
     module.move[1, 4](particles, particles[0].copy(), 0)
     assert particles["x"].tolist() == [118.0] * 4
+
+
+def test_a_structs_fields_are_checked_as_arguments_are(module):
+    particles = np.zeros(1, module.Particle)
+    module.move[1, 1](particles, (np.float32(0.5), np.int64(4), np.array([0, 10])), 1)
+    assert particles["x"] == 18
+    for tag, error in (2.5, TypeError), (2**31, OverflowError):
+        with pytest.raises(error, match="argument by of move"):
+            module.move[1, 1](particles, (1, 1, [tag]), 1)
+
+
+def test_names_are_those_of_the_source():
+    module = hip2py.load("""
+        __constant__ float _turn, shared;
+        __global__ void kernel(float2* z) { *z = {-z->y * _turn, z->x * shared}; }
+    """)
+    assert dir(module) == ["_turn", "float2", "kernel", "shared"]
+    module._turn, module.shared = 1, 2
+    values = np.array([3 + 4j], np.complex64)
+    module.kernel[1, 1](values)
+    assert values == -4 + 6j
+    with pytest.raises(AttributeError, match="no device variable turn"):
+        module.turn = 1
 
 
 def test_vector_types_take_plain_arrays(module):
@@ -133,7 +158,23 @@ def test_a_file_is_read_again_when_its_header_changes(tmp_path):
 
 
 def test_errors_name_their_line():
-    with pytest.raises(hip2py.Hip2pyError, match=r"\.hip:2:\d+: error: .*missing"):
+    with pytest.raises(hip2py.Hip2pyError, match=r"^source_\w+\.hip:2:\d+: error: .*missing"):
         hip2py.load("__global__ void k() {\n  missing();\n}")
     with pytest.raises(hip2py.Hip2pyError, match="absent.hip"):
         hip2py.load("absent.hip")
+
+
+def test_errors_can_come_back_from_another_process(module):
+    for action in (lambda: hip2py.load("int x = y;\n"), lambda: module.saxpy[1, 1](1, 1, None, None)):
+        with pytest.raises((hip2py.Hip2pyError, hip2py.KernelFault)) as caught:
+            action()
+        copy = pickle.loads(pickle.dumps(caught.value))
+        assert (type(copy), str(copy), vars(copy)) == (caught.type, str(caught.value), vars(caught.value))
+
+
+def test_a_report_points_at_its_column_after_accents():
+    module = hip2py.load("__global__ void k(int* p) { /* déjà */ p[1] = 0; }")
+    with pytest.raises(hip2py.KernelFault) as caught:
+        module.k[1, 1](np.zeros(1, np.int32))
+    _, text, caret, *_ = str(caught.value).splitlines()
+    assert text[caret.index("^") :] == "= 0; }"
