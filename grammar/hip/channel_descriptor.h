@@ -14,9 +14,9 @@ template <class T> struct Texel {
   using Channel = T;
   static constexpr int channels = 1;
 };
-template <class T, unsigned N> struct Texel<HIP_vector_type<T, N>> {
+template <class T, unsigned Rank> struct Texel<HIP_vector_type<T, Rank>> {
   using Channel = T;
-  static constexpr int channels = N;
+  static constexpr int channels = Rank;
 };
 
 inline hipChannelFormatDesc channel_format(int channels, int bits, hipChannelFormatKind kind) {

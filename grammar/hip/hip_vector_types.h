@@ -7,7 +7,9 @@
 #if defined(__cplusplus)
 extern "C++" {
 
-template <class T, unsigned N> struct HIP_vector_type;
+template <class T, unsigned Rank> struct HIP_vector_type;
+
+// Apart from T, no template parameter is one letter: programs are often built with -DN=... and the like.
 
 // A scalar fills every element; a vector of another element type converts element by element.
 #define HIP2PY_VECTOR_MEMBERS                                                      \
@@ -15,67 +17,80 @@ template <class T, unsigned N> struct HIP_vector_type;
   HIP_vector_type() = default;                                                     \
   __host__ __device__ T& operator[](unsigned long index) { return (&x)[index]; }   \
   __host__ __device__ const T& operator[](unsigned long index) const { return (&x)[index]; }
-#define HIP2PY_IF_SCALAR(U) class = decltype(static_cast<double>(*static_cast<U*>(nullptr)))
+#define HIP2PY_IF_SCALAR(From) class = decltype(static_cast<double>(*static_cast<From*>(nullptr)))
 
 template <class T> struct HIP_vector_type<T, 1> {
   T x;
   HIP2PY_VECTOR_MEMBERS
-  template <class U, HIP2PY_IF_SCALAR(U)> __host__ __device__ constexpr HIP_vector_type(U x) : x(T(x)) {}
-  template <class U>
-  __host__ __device__ constexpr explicit HIP_vector_type(const HIP_vector_type<U, 1>& v) : x(T(v.x)) {}
+  template <class From, HIP2PY_IF_SCALAR(From)>
+  __host__ __device__ constexpr HIP_vector_type(From x) : x(T(x)) {}
+  template <class From>
+  __host__ __device__ constexpr explicit HIP_vector_type(const HIP_vector_type<From, 1>& v) : x(T(v.x)) {}
 };
 
 template <class T> struct alignas(2 * sizeof(T)) HIP_vector_type<T, 2> {
   T x, y;
   HIP2PY_VECTOR_MEMBERS
-  template <class U, HIP2PY_IF_SCALAR(U)>
-  __host__ __device__ constexpr explicit HIP_vector_type(U all) : x(T(all)), y(T(all)) {}
-  template <class X, class Y> __host__ __device__ constexpr HIP_vector_type(X x, Y y) : x(T(x)), y(T(y)) {}
-  template <class U>
-  __host__ __device__ constexpr explicit HIP_vector_type(const HIP_vector_type<U, 2>& v) : x(T(v.x)), y(T(v.y)) {}
+  template <class From, HIP2PY_IF_SCALAR(From)>
+  __host__ __device__ constexpr explicit HIP_vector_type(From all) : x(T(all)), y(T(all)) {}
+  template <class ForX, class ForY>
+  __host__ __device__ constexpr HIP_vector_type(ForX x, ForY y) : x(T(x)), y(T(y)) {}
+  template <class From>
+  __host__ __device__ constexpr explicit HIP_vector_type(const HIP_vector_type<From, 2>& v)
+      : x(T(v.x)), y(T(v.y)) {}
 };
 
 template <class T> struct HIP_vector_type<T, 3> {
   T x, y, z;
   HIP2PY_VECTOR_MEMBERS
-  template <class U, HIP2PY_IF_SCALAR(U)>
-  __host__ __device__ constexpr explicit HIP_vector_type(U all) : x(T(all)), y(T(all)), z(T(all)) {}
-  template <class X, class Y, class Z>
-  __host__ __device__ constexpr HIP_vector_type(X x, Y y, Z z) : x(T(x)), y(T(y)), z(T(z)) {}
-  template <class U>
-  __host__ __device__ constexpr explicit HIP_vector_type(const HIP_vector_type<U, 3>& v)
+  template <class From, HIP2PY_IF_SCALAR(From)>
+  __host__ __device__ constexpr explicit HIP_vector_type(From all) : x(T(all)), y(T(all)), z(T(all)) {}
+  template <class ForX, class ForY, class ForZ>
+  __host__ __device__ constexpr HIP_vector_type(ForX x, ForY y, ForZ z) : x(T(x)), y(T(y)), z(T(z)) {}
+  template <class From>
+  __host__ __device__ constexpr explicit HIP_vector_type(const HIP_vector_type<From, 3>& v)
       : x(T(v.x)), y(T(v.y)), z(T(v.z)) {}
 };
 
 template <class T> struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
   T x, y, z, w;
   HIP2PY_VECTOR_MEMBERS
-  template <class U, HIP2PY_IF_SCALAR(U)>
-  __host__ __device__ constexpr explicit HIP_vector_type(U all) : x(T(all)), y(T(all)), z(T(all)), w(T(all)) {}
-  template <class X, class Y, class Z, class W>
-  __host__ __device__ constexpr HIP_vector_type(X x, Y y, Z z, W w) : x(T(x)), y(T(y)), z(T(z)), w(T(w)) {}
-  template <class U>
-  __host__ __device__ constexpr explicit HIP_vector_type(const HIP_vector_type<U, 4>& v)
+  template <class From, HIP2PY_IF_SCALAR(From)>
+  __host__ __device__ constexpr explicit HIP_vector_type(From all) : x(T(all)), y(T(all)), z(T(all)), w(T(all)) {}
+  template <class ForX, class ForY, class ForZ, class ForW>
+  __host__ __device__ constexpr HIP_vector_type(ForX x, ForY y, ForZ z, ForW w)
+      : x(T(x)), y(T(y)), z(T(z)), w(T(w)) {}
+  template <class From>
+  __host__ __device__ constexpr explicit HIP_vector_type(const HIP_vector_type<From, 4>& v)
       : x(T(v.x)), y(T(v.y)), z(T(v.z)), w(T(v.w)) {}
 };
 
-#define HIP2PY_VECTOR HIP_vector_type<T, N>
-#define HIP2PY_VECTOR_FUNCTION template <class T, unsigned N> __host__ __device__ constexpr
-#define HIP2PY_SCALAR_FUNCTION template <class T, unsigned N, class U, HIP2PY_IF_SCALAR(U)> __host__ __device__ constexpr
+#define HIP2PY_VECTOR HIP_vector_type<T, Rank>
+#define HIP2PY_VECTOR_FUNCTION template <class T, unsigned Rank> __host__ __device__ constexpr
+#define HIP2PY_SCALAR_FUNCTION \
+  template <class T, unsigned Rank, class From, HIP2PY_IF_SCALAR(From)> __host__ __device__ constexpr
 
 // These are templates so that a program's own overloads, such as helper_math.h's, are preferred.
-#define HIP2PY_VECTOR_OPERATOR(op)                                                                            \
-  HIP2PY_VECTOR_FUNCTION HIP2PY_VECTOR& operator op##=(HIP2PY_VECTOR& a, const HIP2PY_VECTOR& b) {            \
-    a.x op## = b.x;                                                                                           \
-    if constexpr (N > 1) a.y op## = b.y;                                                                      \
-    if constexpr (N > 2) a.z op## = b.z;                                                                      \
-    if constexpr (N > 3) a.w op## = b.w;                                                                      \
-    return a;                                                                                                 \
-  }                                                                                                           \
-  HIP2PY_SCALAR_FUNCTION HIP2PY_VECTOR& operator op##=(HIP2PY_VECTOR& a, U b) { return a op## = HIP2PY_VECTOR(b); } \
-  HIP2PY_VECTOR_FUNCTION HIP2PY_VECTOR operator op(HIP2PY_VECTOR a, HIP2PY_VECTOR b) { return ::operator op##= <T, N>(a, b); } \
-  HIP2PY_SCALAR_FUNCTION HIP2PY_VECTOR operator op(HIP2PY_VECTOR a, U b) { return ::operator op##= <T, N>(a, HIP2PY_VECTOR(b)); } \
-  HIP2PY_SCALAR_FUNCTION HIP2PY_VECTOR operator op(U a, HIP2PY_VECTOR b) { return ::operator op <T, N>(HIP2PY_VECTOR(a), b); }
+#define HIP2PY_VECTOR_OPERATOR(op)                                                                 \
+  HIP2PY_VECTOR_FUNCTION HIP2PY_VECTOR& operator op##=(HIP2PY_VECTOR& a, const HIP2PY_VECTOR& b) { \
+    a.x op## = b.x;                                                                                \
+    if constexpr (Rank > 1) a.y op## = b.y;                                                        \
+    if constexpr (Rank > 2) a.z op## = b.z;                                                        \
+    if constexpr (Rank > 3) a.w op## = b.w;                                                        \
+    return a;                                                                                      \
+  }                                                                                                \
+  HIP2PY_SCALAR_FUNCTION HIP2PY_VECTOR& operator op##=(HIP2PY_VECTOR& a, From b) {                 \
+    return a op## = HIP2PY_VECTOR(b);                                                              \
+  }                                                                                                \
+  HIP2PY_VECTOR_FUNCTION HIP2PY_VECTOR operator op(HIP2PY_VECTOR a, HIP2PY_VECTOR b) {             \
+    return ::operator op##= <T, Rank>(a, b);                                                       \
+  }                                                                                                \
+  HIP2PY_SCALAR_FUNCTION HIP2PY_VECTOR operator op(HIP2PY_VECTOR a, From b) {                      \
+    return ::operator op##= <T, Rank>(a, HIP2PY_VECTOR(b));                                        \
+  }                                                                                                \
+  HIP2PY_SCALAR_FUNCTION HIP2PY_VECTOR operator op(From a, HIP2PY_VECTOR b) {                      \
+    return ::operator op <T, Rank>(HIP2PY_VECTOR(a), b);                                           \
+  }
 
 HIP2PY_VECTOR_OPERATOR(+)
 HIP2PY_VECTOR_OPERATOR(-)
@@ -88,8 +103,8 @@ HIP2PY_VECTOR_OPERATOR(^)
 HIP2PY_VECTOR_OPERATOR(<<)
 HIP2PY_VECTOR_OPERATOR(>>)
 
-HIP2PY_VECTOR_FUNCTION HIP2PY_VECTOR operator-(HIP2PY_VECTOR a) { return ::operator*= <T, N>(a, HIP2PY_VECTOR(-1)); }
-HIP2PY_VECTOR_FUNCTION HIP2PY_VECTOR operator~(HIP2PY_VECTOR a) { return ::operator^= <T, N>(a, HIP2PY_VECTOR(-1)); }
+HIP2PY_VECTOR_FUNCTION HIP2PY_VECTOR operator-(HIP2PY_VECTOR a) { return ::operator*= <T, Rank>(a, HIP2PY_VECTOR(-1)); }
+HIP2PY_VECTOR_FUNCTION HIP2PY_VECTOR operator~(HIP2PY_VECTOR a) { return ::operator^= <T, Rank>(a, HIP2PY_VECTOR(-1)); }
 HIP2PY_VECTOR_FUNCTION HIP2PY_VECTOR& operator++(HIP2PY_VECTOR& a) { return a += 1; }
 HIP2PY_VECTOR_FUNCTION HIP2PY_VECTOR& operator--(HIP2PY_VECTOR& a) { return a -= 1; }
 HIP2PY_VECTOR_FUNCTION HIP2PY_VECTOR operator++(HIP2PY_VECTOR& a, int) {
@@ -105,16 +120,16 @@ HIP2PY_VECTOR_FUNCTION HIP2PY_VECTOR operator--(HIP2PY_VECTOR& a, int) {
 
 HIP2PY_VECTOR_FUNCTION bool operator==(const HIP2PY_VECTOR& a, const HIP2PY_VECTOR& b) {
   bool same = a.x == b.x;
-  if constexpr (N > 1) same &= a.y == b.y;
-  if constexpr (N > 2) same &= a.z == b.z;
-  if constexpr (N > 3) same &= a.w == b.w;
+  if constexpr (Rank > 1) same &= a.y == b.y;
+  if constexpr (Rank > 2) same &= a.z == b.z;
+  if constexpr (Rank > 3) same &= a.w == b.w;
   return same;
 }
-HIP2PY_SCALAR_FUNCTION bool operator==(const HIP2PY_VECTOR& a, U b) { return a == HIP2PY_VECTOR(b); }
-HIP2PY_SCALAR_FUNCTION bool operator==(U a, const HIP2PY_VECTOR& b) { return HIP2PY_VECTOR(a) == b; }
+HIP2PY_SCALAR_FUNCTION bool operator==(const HIP2PY_VECTOR& a, From b) { return a == HIP2PY_VECTOR(b); }
+HIP2PY_SCALAR_FUNCTION bool operator==(From a, const HIP2PY_VECTOR& b) { return HIP2PY_VECTOR(a) == b; }
 HIP2PY_VECTOR_FUNCTION bool operator!=(const HIP2PY_VECTOR& a, const HIP2PY_VECTOR& b) { return !(a == b); }
-HIP2PY_SCALAR_FUNCTION bool operator!=(const HIP2PY_VECTOR& a, U b) { return !(a == b); }
-HIP2PY_SCALAR_FUNCTION bool operator!=(U a, const HIP2PY_VECTOR& b) { return !(a == b); }
+HIP2PY_SCALAR_FUNCTION bool operator!=(const HIP2PY_VECTOR& a, From b) { return !(a == b); }
+HIP2PY_SCALAR_FUNCTION bool operator!=(From a, const HIP2PY_VECTOR& b) { return !(a == b); }
 
 }  // extern "C++"
 

@@ -3,6 +3,7 @@
 import re
 import sys
 from pathlib import Path
+from string import ascii_uppercase
 
 import pytest
 from commands import output_of
@@ -43,6 +44,14 @@ def test_header_is_valid_c(header, tmp_path):
     source = tmp_path / "main.c"
     source.write_text(f"#include <hip/{header}>\nint main(void) {{ return sizeof(float4) != 16; }}\n")
     assert output_of("hip2py", "run", source) == ""
+
+
+def test_headers_leave_short_macro_names_to_the_program(tmp_path):
+    source = tmp_path / "all.hip"
+    source.write_text("".join(f"#include <hip/{header.name}>\n" for header in clang.HEADERS.glob("hip/*.h")))
+    names = [*ascii_uppercase.replace("T", ""), "REAL", "INT", "NX", "SIZE", "H2"]
+    options = CompileOptions(defines=tuple(f"{name}=1" for name in names))
+    assert clang.compile_source(source, options, "host", "-fsyntax-only") == (b"", "")
 
 
 def test_benchmark_runner_checks_and_times_a_kernel():

@@ -142,8 +142,8 @@ template <class T> __device__ void surface_write(T value, hipSurfaceObject_t obj
 // What a texture reference gives: its own type, or that many floats.
 template <class T, hipTextureReadMode Mode> struct Sampled { using type = T; };
 template <class T> struct Sampled<T, hipReadModeNormalizedFloat> { using type = float; };
-template <class T, unsigned N> struct Sampled<HIP_vector_type<T, N>, hipReadModeNormalizedFloat> {
-  using type = HIP_vector_type<float, N>;
+template <class T, unsigned Rank> struct Sampled<HIP_vector_type<T, Rank>, hipReadModeNormalizedFloat> {
+  using type = HIP_vector_type<float, Rank>;
 };
 
 }  // namespace hip2py

@@ -69,10 +69,10 @@ __device__ double __hiloint2double(int high, int low);
 
 template <class T> __device__ inline T __ldg(const T* address) { return *address; }
 
-template <class T, unsigned N, class Sum>
-__device__ inline Sum amd_mixed_dot(HIP_vector_type<T, N> a, HIP_vector_type<T, N> b, Sum sum, bool saturate) {
+template <class T, unsigned Rank, class Sum>
+__device__ inline Sum amd_mixed_dot(HIP_vector_type<T, Rank> a, HIP_vector_type<T, Rank> b, Sum sum, bool saturate) {
   long long total = sum;
-  for (unsigned i = 0; i < N; ++i) total += static_cast<long long>(a[i]) * b[i];
+  for (unsigned i = 0; i < Rank; ++i) total += static_cast<long long>(a[i]) * b[i];
   using Limits = std::numeric_limits<typename std::conditional<std::is_signed<T>::value, int, unsigned>::type>;
   return Sum(saturate ? max<long long>(min<long long>(total, Limits::max()), Limits::min()) : total);
 }
