@@ -162,7 +162,9 @@ class Module:
     def _instantiate(self, instance: str) -> Launcher:
         if any(char in instance for char in ";\n#"):
             raise ValueError(f'{instance!r} is not the name of a kernel, such as "scale<float, 4>"')
-        text = self._source if isinstance(self._source, str) else f'#include "{self._source}"'
+        text = str(self._source)
+        if isinstance(self._source, Path):
+            text = f"#include <{text}>" if '"' in text else f'#include "{text}"'
         # Taking its address makes clang instantiate it, and the initialiser shows which kernel it became.
         text += f'\nextern "C" {{ __device__ const void* {_INSTANCE} = (const void*)&{instance}; }}\n'
         module = self._module_type.from_source(
