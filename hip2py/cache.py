@@ -6,7 +6,7 @@ The cache only ever saves time: an entry that is missing, damaged or cannot be w
 import hashlib
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -102,6 +102,14 @@ def write(kind: str, key: str, data: bytes) -> None:
     # every sixteenth of the limit that is written, whichever processes write it.
     if int(digest(key)[:8], 16) / 2**32 * limit() <= len(data) * 16:
         trim(limit())
+
+
+def fetch(kind: str, key: str, make: Callable[[], bytes]) -> bytes:
+    """The entry, which is made and stored if it is missing."""
+    data = read(kind, key)
+    if data is None:
+        write(kind, key, data := make())
+    return data
 
 
 def _checksum(key: str, data: bytes) -> bytes:

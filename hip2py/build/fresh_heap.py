@@ -24,10 +24,9 @@ void* __wrap__Znam(size_t size) { return cleared(__real__Znam(size), size); }
 
 
 def wrappers() -> bytes:
-    key = cache.key(_SOURCE)
-    code = cache.read("objects", key)
-    if code is None:
-        flags = "-x c -c -O2 -fPIC -fexceptions -fvisibility=hidden - -o -".split()
-        code = clang.run([*clang.driver(), *flags], "cannot build the allocator's wrappers", _SOURCE).stdout
-        cache.write("objects", key, code)
-    return code
+    return cache.fetch("objects", cache.key(_SOURCE), _compile)
+
+
+def _compile() -> bytes:
+    flags = "-x c -c -O2 -fPIC -fexceptions -fvisibility=hidden - -o -".split()
+    return clang.run([*clang.driver(), *flags], "cannot build the allocator's wrappers", _SOURCE).stdout

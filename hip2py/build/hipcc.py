@@ -1,5 +1,6 @@
 """Carries out a hipcc command line."""
 
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -18,11 +19,14 @@ from hip2py.runtime import fatbinary
 
 def execute(command: Command) -> None:
     if not any(
-        isinstance(item, Source) or item.startswith("-l") or item[0] != "-" for item in command.inputs
+        isinstance(item, Source) or item.startswith("-l") or not item.startswith("-")
+        for item in command.inputs
     ):
         raise Hip2pyError("no input files; see `hip2py-cc --help`")
     if command.mode in ("object", "kernels") and command.output and len(command.sources) > 1:
         raise Hip2pyError("-o names one file, but there are several sources; compile them one at a time")
+    if command.output:
+        _require_usable(command.output, command)
     match command.mode:
         case "clang":
             for source in command.sources:
@@ -40,6 +44,16 @@ def execute(command: Command) -> None:
             _combine(command, command.output or Path("a.out"))
         case _:
             raise NotImplementedError(command.mode)
+
+
+def _require_usable(output: Path, command: Command) -> None:
+    if output.is_dir():
+        raise Hip2pyError(f"-o names the folder {output}; name a file")
+    if not output.parent.is_dir():
+        raise Hip2pyError(f"cannot write {output}; make the folder {output.parent} first")
+    given = (item.path if isinstance(item, Source) else item for item in command.inputs)
+    if output.is_file() and any(os.path.isfile(path) and output.samefile(path) for path in given):
+        raise Hip2pyError(f"the output would replace the input {output}; give -o another name")
 
 
 def _options_for(command: Command, source: Source) -> CompileOptions:

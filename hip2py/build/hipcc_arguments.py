@@ -1,5 +1,6 @@
 """Reads a hipcc command line."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from hip2py.build.architectures import architecture_named
 from hip2py.errors import Hip2pyError
 from hip2py.frontend.options import CompileOptions
 from hip2py.target import warp_size_of
@@ -69,7 +71,14 @@ class Command:
 
 def _expanded(arguments: Sequence[str]) -> Iterator[str]:
     for argument in arguments:
-        yield from shlex.split(Path(argument[1:]).read_text()) if argument.startswith("@") else [argument]
+        if not argument.startswith("@"):
+            yield argument
+            continue
+        try:
+            yield from shlex.split(os.fsdecode(Path(argument[1:]).read_bytes()))
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", error)
+            raise Hip2pyError(f"cannot read the options in {argument}: {reason}; check that file") from None
 
 
 def _options(arguments: Sequence[str]) -> Iterator[tuple[str, ...]]:
@@ -78,7 +87,7 @@ def _options(arguments: Sequence[str]) -> Iterator[tuple[str, ...]]:
     for word in words:
         if word in _JOINED or word in _SEPARATE:
             if (value := next(words, None)) is None:
-                raise Hip2pyError(f"{word} needs a value")
+                raise Hip2pyError(f"{word} needs a value after it")
             yield word, value
         elif name := next((name for name in _JOINED if word.startswith(name)), None):
             yield name, word[len(name) :]
@@ -104,7 +113,7 @@ def parse(arguments: Sequence[str], source_suffixes: Sequence[str]) -> Command:
             case ["-std" | "--std", name]:
                 command.choose(std=name)
             case ["--offload-arch" | "--amdgpu-target", names]:
-                architectures += [name.partition(":")[0] for name in names.split(",") if name != "native"]
+                architectures += [architecture_named(name) for name in names.split(",") if name != "native"]
             case ["-fopenmp", *_]:
                 command.choose(openmp=True)
             case ["-ffast-math" | "-fno-fast-math" as flag]:

@@ -61,7 +61,13 @@ def link(parts: Sequence[bytes | str], inputs: Inputs, *, program: bool = True) 
 
 def _linker_command(arguments: list[str]) -> list[str]:
     """The driver knows the machine's start files and libraries; the wheel's own lld then links."""
-    plan = clang.run([*clang.driver(), "-###", "-Qunused-arguments", *arguments], "cannot link the program")
+    try:
+        plan = clang.run(
+            [*clang.driver(), "-###", "-Qunused-arguments", *arguments], "cannot link the program"
+        )
+    except clang.CompileError as error:
+        reasons = "".join(re.findall(r"error: .*\n", error.diagnostics))
+        raise clang.CompileError(f"{error.message}: check the files and options named", reasons) from None
     return clang.zig("ld.lld", *shlex.split(os.fsdecode(plan.stderr.splitlines()[-1]))[1:])
 
 
@@ -77,6 +83,8 @@ def _run(command: list[str], folder: str) -> None:
             advice = f"hip2py does not implement {', '.join(unimplemented)}"
         elif missing:
             advice = "add the source or the library that defines what is missing"
+        elif "duplicate symbol" in text:
+            advice = "keep one definition of each, and leave out the sources of other programs"
         elif "-fPIC" in text:
             advice = "objects from other compilers must be compiled with -fPIC"
         else:

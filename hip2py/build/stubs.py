@@ -104,12 +104,7 @@ python:
 
 @once
 def image() -> bytes:
-    key = cache.digest(interface.VERSION, cache.stamp(__file__))
-    data = cache.read("stubs", key)
-    if data is None:
-        data = _build()
-        cache.write("stubs", key, data)
-    return data
+    return cache.fetch("stubs", cache.digest(interface.VERSION, cache.stamp(__file__)), _build)
 
 
 def _build() -> bytes:

@@ -12,7 +12,8 @@ from hip2py.cli.cache import summary
 )
 def info(warp_size: int) -> None:
     """Show the emulated device, the CPU and the cache."""
-    from hip2py.engine.settings import settings, vector_bits
+    from hip2py.engine.settings import settings
+    from hip2py.lower.target import host_target
     from hip2py.runtime import devices, properties
     from hip2py.runtime.interface import text_of
     from hip2py.target import architecture_for
@@ -26,7 +27,7 @@ def info(warp_size: int) -> None:
         "multiprocessors": device.multiProcessorCount,
         "block": f"up to {device.maxThreadsPerBlock} threads, {device.sharedMemPerBlock >> 10} KiB shared",
         "memory": f"{device.totalGlobalMem >> 20} MiB",
-        "vector width": f"{vector_bits()} bits",
+        "vector width": f"{host_target().vector_bits} bits",
         "workers": settings.workers,
         "cache": summary(),
     }

@@ -1,6 +1,7 @@
 """The `hip2py` command."""
 
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -15,6 +16,11 @@ class _LazyGroup(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in _COMMANDS and not args[0].startswith("-"):
+            ctx.fail(f"{args[0]!r} is not a command. Start with one of: {', '.join(_COMMANDS)}.")
+        return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"hip2py.cli.{cmd_name}"), cmd_name) if cmd_name in _COMMANDS else None

@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
+from hip2py.build.architectures import architecture_named
 from hip2py.engine.settings import chosen_device
+from hip2py.errors import Hip2pyError
 from hip2py.frontend.options import CompileOptions
 from hip2py.target import warp_size_of
 
@@ -29,6 +31,13 @@ def with_options(command: Callable[..., Any], options: Sequence[Decorator]) -> C
     return command
 
 
+def _architecture(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    try:
+        return name and architecture_named(name)
+    except Hip2pyError as error:
+        raise click.BadParameter(error.message) from None
+
+
 _OPTIONS = [
     click.option("-I", "include_dirs", multiple=True, metavar="DIR", help="Also look for headers here."),
     click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro."),
@@ -38,7 +47,12 @@ _OPTIONS = [
     click.option("-ffast-math", "fast_math", is_flag=True, help="Allow inexact floating-point rewrites."),
     click.option("-fopenmp", "openmp", is_flag=True, help="Define _OPENMP. Regions run serially."),
     click.option("--warp-size", type=click.Choice([32, 64]), help="Lanes in a wavefront.  [default: 64]"),
-    click.option("--offload-arch", metavar="GFX", help="The GPU to pose as, which sets the warp size."),
+    click.option(
+        "--offload-arch",
+        metavar="GFX",
+        callback=_architecture,
+        help="The GPU to pose as, which sets the warp size.",
+    ),
 ]
 _NAMES = (
     "include_dirs",

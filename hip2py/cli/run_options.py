@@ -12,7 +12,7 @@ from hip2py.cli.options import with_options
 from hip2py.process import RunOptions, Suppression
 
 _KINDS = """out-of-bounds use-after-free invalid-free host-access invalid-pointer race barrier-divergence
-    uninitialized leak assert stack-overflow *""".split()
+    uninitialized leak assert trap deadlock stack-overflow *""".split()
 
 
 def _suppressions(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Any:
@@ -33,13 +33,26 @@ def _position(context: click.Context, option: click.Parameter, text: str | None)
     return (*map(int, (text or "0").split(",")), 0, 0)[:3]
 
 
+def _report_file(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    """If the file's name is forgotten, the option takes the first source instead."""
+    if path and path.is_file():
+        with path.open("rb") as earlier:
+            if earlier.read(1) not in (b"", b"{"):
+                raise click.BadParameter(
+                    f"{path} exists and is not JSON; name another file, such as out.json"
+                )
+    return path
+
+
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _OPTIONS = [
     click.option("--device", type=click.Choice(["cpu", "cuda"]), help="Where kernels run.  [default: cpu]"),
     click.option("--devices", type=click.IntRange(1, 64), default=1, metavar="N", help="Emulate N devices."),
     click.option("--workers", type=click.IntRange(1), metavar="N", help="Run kernels on N threads."),
     click.option("--check", is_flag=True, help="Also find races, leaks and other bugs, and fail on any."),
-    click.option("--check-report", type=_FILE, help="Check, and write the findings as SARIF."),
+    click.option(
+        "--check-report", type=_FILE, callback=_report_file, help="Check, and write the findings as SARIF."
+    ),
     click.option(
         "--suppress",
         multiple=True,
@@ -47,7 +60,12 @@ _OPTIONS = [
         callback=_suppressions,
         help="Ignore findings of a kind, or * for all, in a place.",
     ),
-    click.option("--trace", type=_FILE, help="Record every call, kernel and copy as Chrome trace JSON."),
+    click.option(
+        "--trace",
+        type=_FILE,
+        callback=_report_file,
+        help="Record every call, kernel and copy as Chrome trace JSON.",
+    ),
     click.option("--stats", is_flag=True, help="Print calls and time by kernel and by API call."),
     click.option("--debug", metavar="KERNEL", is_eager=True, help="Stop in pdb at the start of a kernel."),
     click.option(

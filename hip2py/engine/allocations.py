@@ -163,6 +163,11 @@ class Table:
         with self._lock:
             return self._live.around(address)
 
+    def overlapping(self, start: int, size: int) -> list[Allocation]:
+        with self._lock:
+            first, last = self._live.at_or_below(start + size - 1), self._live.at_or_below(start)
+            return [other for other in self._live.items[first : last + 1] if start < other.end]
+
     def __iter__(self) -> Iterator[Allocation]:
         return reversed(self._live.items[:])
 

@@ -47,7 +47,9 @@ def compile_kernel(
     text, entries, unit = lower_kernel(kernel, options, resolve, namespaces, typer)
     for symbol, location in unit.externs.items():
         if not (symbol.startswith("hip2py_") or linker.is_in_process(symbol)):
-            raise Hip2pyError(f"the device function {symbol} is not defined", location)
+            raise Hip2pyError(
+                f"the device function {symbol} is not defined; add the source that defines it", location
+            )
     with while_slow(f"compiling the kernel {kernel.name}"):
         code = linker.compile_text(text, entries)
     return Compiled(

@@ -2,7 +2,7 @@
 
 import ctypes
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import count
 
@@ -48,13 +48,6 @@ def address_of(memory: object) -> int:
     return ctypes.addressof((ctypes.c_char * 0).from_buffer(memory))  # type: ignore[arg-type]
 
 
-def cached(kind: str, key: str, make: Callable[[], bytes]) -> bytes:
-    data = store.read(kind, key)
-    if data is None:
-        store.write(kind, key, data := make())
-    return data
-
-
 def compile_text(text: str, entries: list[str]) -> bytes:
     """The object code of lowered functions. numba is imported only if they are new."""
 
@@ -63,4 +56,4 @@ def compile_text(text: str, entries: list[str]) -> bytes:
 
         return object_code(text, entries, host_target())
 
-    return cached("code", store.digest(store.code_version("lower"), repr(host_target()), text), make)
+    return store.fetch("code", store.digest(store.code_version("lower"), repr(host_target()), text), make)

@@ -15,7 +15,6 @@ from typing import Any, ClassVar
 from hip2py import cache as store
 from hip2py.engine.allocations import Allocation
 from hip2py.engine.compiled import Compiled, compile_kernel, pickled, unpickled
-from hip2py.engine.linker import cached
 from hip2py.engine.settings import settings
 from hip2py.engine.storage import Storage, is_extern
 from hip2py.engine.variant import Variant
@@ -41,7 +40,7 @@ def _execute(text: str, name: str, copy: int) -> dict[str, Any]:
     linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
     namespace: dict[str, Any] = {"__name__": f"translation_{identity}"}
     key = store.digest(sys.version, file, text)
-    code = cached("bytecode", key, lambda: marshal.dumps(compile(text, file, "exec", dont_inherit=True)))
+    code = store.fetch("bytecode", key, lambda: marshal.dumps(compile(text, file, "exec", dont_inherit=True)))
     exec(marshal.loads(code), namespace)
     return namespace
 
@@ -129,7 +128,8 @@ class Kernel:
         self._compiled: dict[Options, Compiled] = {}
         if self.argument_bytes > MOST_ARGUMENT_BYTES:
             raise Hip2pyError(
-                f"the arguments of {self.name} take {self.argument_bytes} bytes; the limit is {MOST_ARGUMENT_BYTES}"
+                f"the arguments of {self.name} take {self.argument_bytes} bytes; the limit is {MOST_ARGUMENT_BYTES}, "
+                "so pass a pointer instead"
             )
 
     def prepare(self, block: Dimensions, huge: bool = False) -> Variant:
@@ -168,7 +168,8 @@ class Kernel:
         if None in digests:
             return make(namespaces)
         key = store.key(repr((digests, self.function.location, variant)))
-        return unpickled(cached("kernels", key, lambda: pickled(make(namespaces), namespaces)), namespaces)
+        data = store.fetch("kernels", key, lambda: pickled(make(namespaces), namespaces))
+        return unpickled(data, namespaces)
 
     def _load_plain(self, block: Dimensions, options: Options) -> Variant:
         module = self.module

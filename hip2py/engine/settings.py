@@ -41,9 +41,3 @@ def chosen_device(given: str | None = None) -> str:
             f"{'the device' if given else 'HIP2PY_DEVICE'} is {device!r}; it can be cpu or cuda"
         )
     return device
-
-
-def vector_bits() -> int:
-    from hip2py.lower.target import host_target
-
-    return host_target().vector_bits

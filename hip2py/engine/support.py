@@ -24,7 +24,7 @@ def load_native(exports: Mapping[str, tuple[str, ...]], statics: Mapping[str, in
         return marshal.dumps((linker.compile_text(lowered.text, lowered.entries), lowered.entries, used))
 
     key = cache.key(repr(exports), repr(host_target()))
-    code, symbols, used = marshal.loads(linker.cached("support", key, make))
+    code, symbols, used = marshal.loads(cache.fetch("support", key, make))
     addresses = linker.load(
         code, symbols, {f"static.{index}": statics[name] for index, name in enumerate(used)}
     )

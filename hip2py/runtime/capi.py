@@ -35,14 +35,15 @@ replacements: dict[str, Callable[..., Any]] = {}
 @once
 def implemented() -> dict[str, str]:
     """The module that implements each call."""
-    data = cache.read("calls", VERSION)
-    if data is None:
-        files = sorted(Path(__file__).with_name("calls").glob("[!_]*.py"))
-        names = [*(f"{__package__}.calls.{file.stem}" for file in files), *_PLUG_INS]
-        homes = {call: name for name in names for call in vars(import_module(name)) if call in declarations}
-        data = marshal.dumps(homes)
-        cache.write("calls", VERSION, data)
-    return dict(marshal.loads(data))
+    return dict(marshal.loads(cache.fetch("calls", VERSION, _find_implementations)))
+
+
+def _find_implementations() -> bytes:
+    files = sorted(Path(__file__).with_name("calls").glob("[!_]*.py"))
+    names = [*(f"{__package__}.calls.{file.stem}" for file in files), *_PLUG_INS]
+    return marshal.dumps(
+        {call: name for name in names for call in vars(import_module(name)) if call in declarations}
+    )
 
 
 @once

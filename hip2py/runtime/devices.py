@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 MEMORY_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-_LEGACY_STREAM, _PER_THREAD_STREAM = 1, 2
+_LEGACY_STREAM, PER_THREAD_STREAM = 1, 2
 
 Triple = tuple[int, int, int]
 
@@ -136,7 +136,7 @@ def device_at(index: int, error: int = hip.hipErrorInvalidDevice) -> Device:
 def stream_of(handle: int, error: int = hip.hipErrorContextIsDestroyed) -> Stream:
     if handle <= _LEGACY_STREAM:
         return thread.device.null_stream
-    if handle == _PER_THREAD_STREAM:
+    if handle == PER_THREAD_STREAM:
         if thread.device not in thread.own_streams:
             thread.own_streams[thread.device] = thread.device.stream_type(thread.device)
         return thread.own_streams[thread.device]

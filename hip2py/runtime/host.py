@@ -47,13 +47,16 @@ def locate(address: int, or_library: bool = True) -> Location | None:
     file, base = _module_of(address)
     if not os.path.isfile(file):
         return None
-    # Reading debug information takes longer than the whole of a small program's cached run.
-    key = cache.digest(_content_key(file), os.getcwd(), str(address - base))
-    if (data := cache.read("lines", key)) is None:
+
+    def read_debug_information() -> bytes:
+        """This takes longer than the whole of a small program's cached run."""
         from hip2py.runtime import source_lines
 
-        cache.write("lines", key, data := marshal.dumps(source_lines.places(file, address - base)))
-    places = sorted(marshal.loads(data), key=lambda place: not place[3])
+        return marshal.dumps(source_lines.places(file, address - base))
+
+    key = cache.digest(_content_key(file), os.getcwd(), str(address - base))
+    places = marshal.loads(cache.fetch("lines", key, read_debug_information))
+    places.sort(key=lambda place: not place[3])
     return Location(*places[0][:3]) if places and (or_library or places[0][3]) else None
 
 

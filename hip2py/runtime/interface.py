@@ -22,15 +22,15 @@ class Declaration(NamedTuple):
     family: str
 
 
-def _load() -> tuple[Any, dict[str, Declaration]]:
-    data = cache.read("interface", VERSION)
-    if data is None:
-        from hip2py.runtime import header
+def _read_headers() -> bytes:
+    from hip2py.runtime import header
 
-        source, rows = header.read(*_HEADERS)
-        data = marshal.dumps((compile(source, "interface", "exec"), rows))
-        cache.write("interface", VERSION, data)
-    code, rows = marshal.loads(data)
+    source, rows = header.read(*_HEADERS)
+    return marshal.dumps((compile(source, "interface", "exec"), rows))
+
+
+def _load() -> tuple[Any, dict[str, Declaration]]:
+    code, rows = marshal.loads(cache.fetch("interface", VERSION, _read_headers))
     namespace: dict[str, Any] = {}
     exec(code, namespace)
     return namespace["ffi"], {name: Declaration(*row) for name, row in rows.items()}

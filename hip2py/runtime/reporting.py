@@ -61,7 +61,9 @@ class TraceFile:
         try:
             self.file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
         except OSError as error:
-            raise Hip2pyError(f"cannot write the trace to {path}: {error.strerror}") from None
+            raise Hip2pyError(
+                f"cannot write the trace to {path}: {error.strerror}; choose another place"
+            ) from None
         self._append('{"traceEvents": [\n', _label("process_name", _HOST, 0, "host"))
 
     def __call__(self, record: Record) -> None:

@@ -17,7 +17,9 @@ def write(path: Path, findings: Sequence[Finding]) -> None:
     try:
         path.write_text(json.dumps(log, indent=2) + "\n")
     except OSError as error:
-        raise Hip2pyError(f"cannot write the report to {path}: {error.strerror}") from None
+        raise Hip2pyError(
+            f"cannot write the report to {path}: {error.strerror}; choose another place"
+        ) from None
 
 
 def _result(finding: Finding) -> dict[str, object]:

@@ -13,7 +13,7 @@ from collections import deque
 from typing import TYPE_CHECKING
 
 from hip2py.engine.settings import settings
-from hip2py.runtime import callsite, ending, guard, ordering, tracing
+from hip2py.runtime import background, callsite, ending, guard, ordering, tracing
 from hip2py.runtime.interface import hip
 from hip2py.runtime.status import Handles, HipError
 
@@ -132,7 +132,9 @@ class Stream:
         if not device.backlogged:
             return []
         with device.lock:
-            return self._predecessors() if self.number == 0 else list(self.backlog)[-1:]
+            if self.number == 0:
+                return self._predecessors()
+            return [self.backlog[-1]] if self.backlog else []
 
     def refuse_while_capturing(self) -> None:
         """Work that cannot be captured spoils the captures that it would depend on."""
@@ -165,7 +167,7 @@ class Stream:
         self.backlog.append(task)
         if self not in self.device.backlogged:
             self.device.backlogged.add(self)
-            threading.Thread(target=self._work_off_backlog, daemon=True).start()
+            background.start(self._work_off_backlog)
         return task
 
     def _work_off_backlog(self) -> None:

@@ -171,6 +171,9 @@ def test_bad_files(tmp_path):
         (["loop.c"], "nested too deeply"),
         (["absent.hip"], "cannot read absent.hip"),
         (["folder.hip"], "cannot read folder.hip"),
+        (["."], "it is a folder"),
+        (["ok.c", "100"], "go after `--`"),
+        (["ok.c", "ok.c"], "keep one definition"),
         (["notes.txt"], "cannot tell the language of notes.txt"),
         (["wide.hip"], "UTF-16"),
         (["ok.c", "-lnowhere"], "-lnowhere"),
@@ -178,6 +181,37 @@ def test_bad_files(tmp_path):
     ]:
         result = call("hip2py", "run", *arguments, cwd=tmp_path)
         assert (result.returncode, words in result.stderr) == (1, True), result.stderr
+
+
+def test_mistakes_on_the_command_line_lose_nothing_and_say_what_to_do(tmp_path):
+    write(tmp_path, {"a.c": "int main() {}"})
+    output_of("hip2py-cc", "a.c", "-o", "a", cwd=tmp_path)
+    for command, status, words in [
+        ("hip2py a.c", 2, "Start with one of: run"),
+        ("hip2py run a.c -n 5", 2, "go after `--`"),
+        ("hip2py run --trace a.c a.c", 2, "name another file"),
+        ("hip2py run --offload-arch sm_80 a.c", 2, "such as gfx90a"),
+        ("hip2py-cc a.c -o ./a.c", 1, "give -o another name"),
+        ("hip2py-cc a.c -o absent/a", 1, "make the folder absent"),
+        ("hip2py-cc absent.o", 1, "absent.o"),
+        ("hip2py-cc @absent", 1, "check that file"),
+        ("env HIP2PY_OPTIONS=--wrong ./a", 2, "hip2py run --help"),
+        ("env HIP2PY_OPTIONS=' ./a", 1, "quote its words"),
+    ]:
+        result = call(*command.split(), cwd=tmp_path)
+        assert (result.returncode, words in result.stderr) == (status, True), result.stderr
+    assert (tmp_path / "a.c").read_text() == "int main() {}"
+
+
+@pytest.mark.parametrize(("name", "device"), [("gfx942:xnack+", "gfx942"), ("gfx11-generic", "gfx1100")])
+def test_architectures_with_features_and_families(tmp_path, name, device):
+    source = """
+        #include <hip/hip_runtime_api.h>
+        #include <stdio.h>
+        int main() { hipDeviceProp_t p; hipGetDeviceProperties(&p, 0); printf("%s", p.gcnArchName); }
+    """
+    write(tmp_path, {"a.c": source})
+    assert output_of("hip2py", "run", "--offload-arch", name, "a.c", cwd=tmp_path) == device
 
 
 def test_sources_as_people_save_them(tmp_path):

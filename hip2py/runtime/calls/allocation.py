@@ -113,8 +113,7 @@ def hipHostRegister(address: int, size: int, flags: int) -> None:
     require(address and size and flags < 2 * hip.hipHostRegisterReadOnly and is_mapped(address, size))
     if (earlier := table.find(address)) and earlier.kind == "registered" and earlier.start == address:
         memory.release(earlier)  # AMD's runtime lets a program register the same memory again.
-    overlaps = (other.start < address + size and address < other.end for other in table)
-    require(not any(overlaps), hip.hipErrorHostMemoryAlreadyRegistered)
+    require(not table.overlapping(address, size), hip.hipErrorHostMemoryAlreadyRegistered)
     block = memory.Block(thread.device, flags)
     memory.enter(Allocation(address, size, "registered", callsite.origin(), block))
 

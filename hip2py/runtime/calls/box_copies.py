@@ -102,8 +102,6 @@ def hipDrvMemcpy3DAsync(wanted: CData, stream: int | None) -> None:
 
 
 hipDrvMemcpy3D = partial(hipDrvMemcpy3DAsync, stream=None)
-
-
 hipMemcpyParam2D = hipDrvMemcpy2DUnaligned = hipDrvMemcpy3D
 hipMemcpyParam2DAsync = hipDrvMemcpy3DAsync
 
@@ -182,11 +180,7 @@ def hipMemcpyAtoHAsync(target: int, array: int, offset: int, size: int, stream: 
 
 
 hipMemcpyHtoA = partial(hipMemcpyHtoAAsync, stream=None)
-
-
 hipMemcpyAtoH = partial(hipMemcpyAtoHAsync, stream=None)
-
-
 hipMemcpyDtoA, hipMemcpyAtoD = hipMemcpyHtoA, hipMemcpyAtoH
 
 

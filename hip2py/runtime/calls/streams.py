@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from hip2py.runtime import ordering, properties
-from hip2py.runtime.devices import stream_of, thread
+from hip2py.runtime.devices import PER_THREAD_STREAM, stream_of, thread
 from hip2py.runtime.interface import CData, at, ffi, hip
 from hip2py.runtime.operations import Action, HostCall
 from hip2py.runtime.status import put, put_optional, require
@@ -50,7 +50,7 @@ def hipExtStreamGetCUMask(stream: int, size: int, mask: CData) -> None:
 
 def hipStreamDestroy(stream: int) -> None:
     """Its unfinished work still runs."""
-    require(stream > 2, hip.hipErrorInvalidHandle)
+    require(stream > PER_THREAD_STREAM, hip.hipErrorInvalidHandle)
     streams.pop(stream)
 
 
@@ -88,7 +88,7 @@ def hipStreamGetId(handle: int, result: CData) -> None:
 
 
 def hipGetStreamDeviceId(stream: int) -> int:
-    return stream_of(stream).device.index if stream <= 2 or stream in streams.objects else -1
+    return stream_of(stream).device.index if stream <= PER_THREAD_STREAM or stream in streams.objects else -1
 
 
 def hipStreamAddCallback(handle: int, callback: CData, data: int, flags: int) -> None:

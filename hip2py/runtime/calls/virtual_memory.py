@@ -54,7 +54,7 @@ def hipMemRelease(handle: int) -> None:
 
 
 def _mapped(start: int, size: int) -> list[Allocation]:
-    return [other for other in memory.owned() if other.start < start + size and start < other.end]
+    return [other for other in table.overlapping(start, size) if isinstance(other.owner, memory.Block)]
 
 
 def _is_reserved(start: int, size: int) -> bool:
