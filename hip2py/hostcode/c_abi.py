@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hip2py.lang.host import f80
 from hip2py.lang.records import RecordType
-from hip2py.lang.types import ArrayType, CType, FloatType, IntType, unqualified, void
+from hip2py.lang.types import ArrayType, CType, FloatType, IntType, array_of, u8, unqualified, void
 from hip2py.lower.copies import is_aggregate, machine_type
 from hip2py.lower.ir import ptr
 
@@ -25,29 +26,40 @@ def extension(ctype: CType) -> str:
     return ""
 
 
-def register_types(ctype: CType) -> list[str] | None:
-    """The type of the register for each eight bytes of a struct, or None if it travels in memory."""
+def _register_types(ctype: CType) -> list[str] | None:
+    """The type of the register for each eight bytes of a value, or None if it travels in memory."""
     if ctype.size > 16 or getattr(ctype, "pinned", False):
         return None
-    integers = {offset // 8 for offset in _integer_bytes(ctype, 0)}
+    scalars = list(_scalars(ctype, 0))
+    if any(scalar is f80 for _, scalar in scalars):
+        return None
+    integers = {
+        (offset + byte) // 8
+        for offset, scalar in scalars
+        if not isinstance(scalar, FloatType)
+        for byte in range(scalar.size)
+    }
     return ["i64" if word in integers else "double" for word in range(-(-ctype.size // 8))]
 
 
-def _integer_bytes(ctype: CType, start: int) -> Iterator[int]:
-    """Those that hold anything but floats and padding."""
+def _result_registers(ctype: CType) -> list[str] | None:
+    """A struct of one long double returns on the x87's stack; so does a complex one, which is an array."""
+    if ctype is array_of(f80, 2) or (ctype.size == 16 and list(_scalars(ctype, 0)) == [(0, f80)]):
+        return ["x86_fp80"] * (ctype.size // 16)
+    return _register_types(ctype)
+
+
+def _scalars(ctype: CType, start: int) -> Iterator[tuple[int, CType]]:
+    """Each with its offset. A bit field counts as its first byte."""
     ctype = unqualified(ctype)
     if isinstance(ctype, ArrayType):
         for index in range(ctype.length):
-            yield from _integer_bytes(ctype.element, start + index * ctype.element.size)
+            yield from _scalars(ctype.element, start + index * ctype.element.size)
     elif isinstance(ctype, RecordType) and ctype.fields:
         for field in ctype.fields.values():
-            yield from (
-                [start + field.offset]
-                if field.bit_width
-                else _integer_bytes(field.type, start + field.offset)
-            )
-    elif not isinstance(ctype, FloatType):
-        yield from range(start, start + ctype.size)
+            yield from _scalars(u8 if field.bit_width else field.type, start + field.offset)
+    else:
+        yield start, ctype
 
 
 class Passing(NamedTuple):
@@ -60,15 +72,11 @@ class Passing(NamedTuple):
 
 
 def classify(parameters: list[CType], result: CType) -> tuple[list[Passing], Passing]:
-    returned = Passing(result, register_types(result) if is_aggregate(result) else None)
+    returned = Passing(result, _result_registers(result) if is_aggregate(result) else None)
     integers, floats = _INTEGER_REGISTERS - returned.is_in_memory, _FLOAT_REGISTERS
     passed = []
     for ctype in map(unqualified, parameters):
-        registers = (
-            register_types(ctype)
-            if is_aggregate(ctype)
-            else ["double" if isinstance(ctype, FloatType) else "i64"]
-        )
+        registers = _register_types(ctype)
         if registers and registers.count("i64") <= integers and registers.count("double") <= floats:
             integers, floats = integers - registers.count("i64"), floats - registers.count("double")
         else:

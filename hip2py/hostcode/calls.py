@@ -8,7 +8,10 @@ from hip2py.hostcode.typer import Try
 from hip2py.lang.host import HostVariable
 from hip2py.lang.types import CType, round_up
 from hip2py.lower import ir
+from hip2py.lower.copies import is_aggregate
 from hip2py.lower.ir import Op
+
+SETJMPS = ("setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp")
 
 
 class Calls(Instructions):
@@ -41,7 +44,9 @@ class Calls(Instructions):
             if fixed is None
             else f" ({''.join(argument.split()[0] + ', ' for argument in arguments[:fixed])}...)"
         )
-        text = f"{result}{listed} {callee}({', '.join(arguments)})" + " returns_twice" * ("setjmp" in callee)
+        text = f"{result}{listed} {callee}({', '.join(arguments)})"
+        if callee.strip('@"') in SETJMPS:
+            text += " returns_twice"
         name = None if result == "void" else self.fresh()
         start = f"{name} = " if name else ""
         if self._attempts:
@@ -74,20 +79,15 @@ class Calls(Instructions):
         result: CType,
         args: list[str],
         extra: list[str],
-        variadic: bool | None,
+        variadic: bool,
     ) -> str | None:
         """A struct arrives as its address, and so does the place for a struct result, last."""
         passed, returned = c_abi.classify(parameters, result)
         arguments = [f"ptr sret([{result.size} x i8]) {args[-1]}"] if returned.is_in_memory else []
         for passing, given in zip(passed, args, strict=False):
             arguments += self._c_arguments(passing, given)
-        type = (
-            "void"
-            if returned.is_in_memory
-            else f"{{{', '.join(returned.registers)}}}"
-            if returned.registers
-            else llvm_type(result)
-        )
+        type = f"{{{', '.join(returned.registers)}}}" if returned.registers else "void"
+        type = type if is_aggregate(result) else llvm_type(result)
         # With its true prototype, LLVM knows a function of the C library, and may fold or hoist its calls.
         prototype = ", ".join([argument.split()[0] for argument in arguments] + ["..."] * bool(variadic))
         value = self._call(
@@ -98,7 +98,7 @@ class Calls(Instructions):
         )
         if not returned.registers:
             return value
-        buffer = self._scratch(16)
+        buffer = self._scratch(round_up(result.size, 16))
         self.do(f"store {type} {value}, ptr {buffer}")
         self._copy(args[-1], buffer, result.size)
         return None

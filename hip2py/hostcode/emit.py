@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hip2py.errors import Hip2pyError
 from hip2py.hostcode.c_abi import extension, llvm_type
-from hip2py.hostcode.calls import Calls
+from hip2py.hostcode.calls import SETJMPS, Calls
 from hip2py.hostcode.scalars import constant
 from hip2py.hostcode.typer import EXTENT, Handler, Try
 from hip2py.lang.host import HostVariable
@@ -21,11 +22,20 @@ if TYPE_CHECKING:
 SITE = "hip2py_site"
 _SLACK = 16
 _PAD = "{ptr, i32}"
-_ATOMICS = {"exch": "xchg", "inc": "uinc_wrap", "dec": "udec_wrap"}
+_ATOMICS = {"exch": "xchg", "store": "xchg", "inc": "uinc_wrap", "dec": "udec_wrap"}
 _COPIES = [
     f"hipMemcpy{kind}" for kind in ("", "Async", "WithStream", "HtoD", "DtoH", "HtoDAsync", "DtoHAsync")
 ]
 _LAUNCH = [ptr, EXTENT, EXTENT, ptr, u64, ptr]
+
+
+def _ops(body: ir.Body) -> Iterator[Op]:
+    for node in ir.walk(body):
+        if isinstance(node, Op):
+            yield node
+        elif isinstance(node, Try):
+            for handler in node.handlers:
+                yield from _ops(handler.body)
 
 
 class FunctionWriter(Calls):
@@ -38,6 +48,10 @@ class FunctionWriter(Calls):
         self._locals: dict[ir.Local, str] = {}
         self._prologue.append(f"  %caught = alloca {_PAD}")
         self._has_pads = False
+        # The language has no volatile variables, so all of them keep their values across a longjmp.
+        self._calls_setjmp = any(
+            op.name == "extern" and op.attr.symbol in SETJMPS for op in _ops(procedure.body)
+        )
 
     def write(self) -> list[str]:
         procedure = self._procedure
@@ -85,6 +99,8 @@ class FunctionWriter(Calls):
                     self._leave(f"br label %{label}")
                 case ir.Exit():
                     self._leave(f"br label %{self._labels[node.target]}")
+                case _:
+                    raise AssertionError(f"cannot write {type(node).__name__}")
 
     def _try(self, attempt: Try) -> None:
         label = self._labels[attempt] = self.fresh("try")
@@ -167,7 +183,7 @@ class FunctionWriter(Calls):
         if op.name in ir.PURE:
             return self.pure(op, args)
         type = llvm_type(op.type)
-        volatile = "volatile " * bool(getattr(op.attr, "volatile", False))
+        volatile = "volatile " * (self._calls_setjmp or getattr(op.attr, "volatile", False))
         typed = [
             f"{llvm_type(arg.type)} {extension(arg.type)} {value}"
             for arg, value in zip(op.args, args, strict=True)
@@ -193,7 +209,7 @@ class FunctionWriter(Calls):
                 return self._extern(op, args, typed)
             case "launch":
                 self._note_site(op)
-                self._c_call("hipLaunchKernel", _LAUNCH, i32, args, [], None)
+                self._c_call("hipLaunchKernel", _LAUNCH, i32, args, [], False)
             case "malloc" | "free":
                 return self._call(
                     type, self.statics.declare(op.name, type, llvm_type(op.args[0].type)), typed
@@ -269,11 +285,12 @@ class FunctionWriter(Calls):
         if operation == "cas":
             pair = self.value(f"cmpxchg ptr {args[0]}, {type} {args[1]}, {type} {args[2]} seq_cst {order}")
             return self.value(f"extractvalue {{{type}, i1}} {pair}, 0")
-        if isinstance(op.type, FloatType):
+        if operation in _ATOMICS:
+            operation = _ATOMICS[operation]
+        elif isinstance(op.type, FloatType):
             operation = "f" + operation
         elif operation in ("min", "max") and isinstance(op.type, IntType) and not op.type.signed:
             operation = "u" + operation
-        operation = _ATOMICS.get(operation.replace("store", "exch"), operation)
         return self.value(f"atomicrmw {operation} ptr {args[0]}, {type} {args[1]} {order}")
 
     def _note_site(self, op: Op) -> None:
@@ -292,4 +309,4 @@ class FunctionWriter(Calls):
             return self._call(llvm_type(op.type), self.statics.declare(op.attr.symbol), typed, op.attr.fixed)
         parameters, result, variadic = function.signature
         extra = typed[len(parameters) : len(args) - (op.type is void and result is not void)]
-        return self._c_call(function.symbol, list(parameters.values()), result, args, extra, variadic or None)
+        return self._c_call(function.symbol, list(parameters.values()), result, args, extra, variadic)

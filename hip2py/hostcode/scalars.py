@@ -79,6 +79,10 @@ class Instructions:
         match op.name:
             case "convert":
                 return self.convert(args[0], source, op.type)
+            case "bitcast" if new == "x86_fp80":
+                return self.value(f"bitcast i80 {self.value(f'trunc i128 {args[0]} to i80')} to {new}")
+            case "bitcast" if old == "x86_fp80":
+                return self.value(f"zext i80 {self.value(f'bitcast {old} {args[0]} to i80')} to i128")
             case "bitcast":
                 opcode = "ptrtoint" if source is ptr else "inttoptr" if op.type is ptr else "bitcast"
                 return self.value(f"{opcode} {old} {args[0]} to {new}")

@@ -1,6 +1,8 @@
 """The globals of a host program's LLVM module: strings, variables, kernels' handles and declarations."""
 
+import re
 from collections.abc import Callable
+from operator import xor
 from typing import Any
 
 from hip2py.errors import Hip2pyError
@@ -8,9 +10,7 @@ from hip2py.lang.functions import Function
 from hip2py.lang.host import HostVariable
 from hip2py.lang.variables import Address, Variable, write_value
 
-# While an initialiser is written, an address is this plus its number; then it is looked for in the bytes.
-_MARK = 0xD1CEFACE << 32
-_MARK_BYTES = _MARK.to_bytes(8, "little")[4:]
+_MARK = re.compile(rb"\x01.{7}", re.DOTALL)
 
 
 def quoted(data: bytes) -> str:
@@ -23,6 +23,10 @@ def quoted(data: bytes) -> str:
 
 def global_name(symbol: str) -> str:
     return "@" + quoted(symbol.encode())
+
+
+def _is_thread_local(variable: Variable) -> bool:
+    return isinstance(variable, HostVariable) and variable.thread_local
 
 
 class Statics:
@@ -97,9 +101,7 @@ class Statics:
                 )
             value = self._initializer(variable) if isinstance(variable, HostVariable) else None
             value = value or f"[{size} x i8] zeroinitializer"
-            if getattr(
-                variable, "thread_local", False
-            ):  # libgcc's record for a variable with a copy in each thread
+            if _is_thread_local(variable):  # It becomes libgcc's record of the copy in each thread.
                 self.lines.append(f"{name}.first = internal constant {value}")
                 value = (
                     f"{{i64, i64, ptr, ptr}} {{i64 {size}, i64 {variable.align}, ptr null, ptr {name}.first}}"
@@ -125,9 +127,7 @@ class Statics:
 
     def _address(self, address: Address) -> str:
         target = address.target
-        if isinstance(target, Variable) and (
-            target.space == "managed" or getattr(target, "thread_local", False)
-        ):
+        if isinstance(target, Variable) and (target.space == "managed" or _is_thread_local(target)):
             raise Hip2pyError(f"the address of {target.name} is not a constant")
         if isinstance(target, bytes):
             name = self.text(target + b"\0")
@@ -142,18 +142,21 @@ class Statics:
 
         def mark(address: Address) -> int:
             addresses.append(address)
-            return _MARK + len(addresses) - 1
+            return len(addresses) - 1 << 8 | 1
 
-        data = bytearray(variable.type.size)
-        write_value(memoryview(data), variable.type, variable.init, mark)
+        data, marked = bytearray(variable.type.size), bytearray(variable.type.size)
+        write_value(memoryview(marked), variable.type, variable.init, mark)
+        if addresses:  # They are where the bytes differ from those with null in their place.
+            write_value(memoryview(data), variable.type, variable.init, lambda address: 0)
+        else:
+            data = marked
         parts, done = [], 0
-        while addresses and (found := data.find(_MARK_BYTES, done + 4) - 4) >= 0:
-            address = addresses[int.from_bytes(data[found : found + 4], "little")]
+        for found in _MARK.finditer(bytes(map(xor, data, marked)) if addresses else b""):
             parts += [
-                (f"[{found - done} x i8]", "c" + quoted(bytes(data[done:found]))),
-                ("ptr", self._address(address)),
+                (f"[{found.start() - done} x i8]", "c" + quoted(bytes(data[done : found.start()]))),
+                ("ptr", self._address(addresses[int.from_bytes(found[0][1:], "little")])),
             ]
-            done = found + 8
+            done = found.end()
         rest = bytes(data[done:]).rstrip(b"\0")
         parts += [
             (f"[{len(rest)} x i8]", "c" + quoted(rest)),

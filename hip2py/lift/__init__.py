@@ -21,6 +21,7 @@ from hip2py.lift.printing.module_printer import ModulePrinter
 from hip2py.lift.source.sources import Sources
 from hip2py.lift.units.device import DeviceUnit
 from hip2py.lift.units.program import Program
+from hip2py.recursion import deep_recursion
 from hip2py.symbols import demangle
 
 
@@ -31,6 +32,7 @@ class Translation(NamedTuple):
 
 
 @collection_paused()
+@deep_recursion()
 def lift_kernels(
     ir_text: str, source: Path, options: CompileOptions, folder: str | None = None
 ) -> Translation:

@@ -18,6 +18,7 @@ from hip2py.lift.units import header_contents
 from hip2py.lift.units.device import DeviceUnit
 from hip2py.lift.units.host import HostUnit
 from hip2py.lift.units.program import Program
+from hip2py.recursion import deep_recursion
 from hip2py.symbols import demangle
 
 
@@ -29,6 +30,7 @@ class _Lifted(NamedTuple):
 
 
 @collection_paused()
+@deep_recursion()
 def translate_program(
     compiled: Sequence[Compiled], name: str, folder: str, libraries: Sequence[str] = ()
 ) -> dict[str, str]:
@@ -56,6 +58,7 @@ def translate_program(
 
 
 @collection_paused()
+@deep_recursion()
 def translate_group(
     compiled: Sequence[Compiled],
     module_names: Mapping[str, str],

@@ -98,25 +98,59 @@ def test_debug_information():
 
 def read_everything(text):
     module = Module(text)
-    for name in module.variable_lines:
-        module.variable(name)
+    types = [module.named_type(name) for name in module.type_lines]
+    types += [module.variable(name).type for name in module.variable_lines]
     for name in module.function_lines:
         module.mentions(name)
         if module.function(name).body is not None:
-            module.blocks(name)
+            types += [i.subject for block in module.blocks(name) for i in block.instructions]
+    for type in filter(None, types):
+        type.size, type.align, hash(type)
+    module.debug.all_records(), module.debug.subprogram_named("f")
     for node in module.debug.containing(""):
-        node.name, node.integer("line"), node.nodes("elements")
+        node.name, node.tag, node.nodes("elements"), node.location, node.scope_numbers, node.scopes()
+
+
+ODD_PIECES = [
+    "9" * 30,
+    "9" * 5000,
+    "-1",
+    "0",
+    "\n",
+    "²",
+    '"',
+    "\\",
+    "\0",
+    "1.0e999",
+    "0xK7",
+    "void",
+    "x" * 20000,
+]
+ODD_PIECES += [opener * 1500 for opener in ("{", "[1 x ", "(", "ptr bitcast (", ", !a !1", "%a")]
 
 
 def damaged(text, generator):
-    pieces = re.findall(r"\s+|\w+|.", text)
+    lines = text.split("\n")
     for _ in range(generator.randint(1, 3)):
-        position, other = generator.randrange(len(pieces)), generator.choice(pieces)
-        replacement = generator.choice(
-            [[], [other], [pieces[position], other], ["9" * 30], ["-1"], ["\n"], ["²"]]
-        )
-        pieces[position : position + 1] = replacement
-    return "".join(pieces)
+        row = generator.randrange(len(lines))
+        pieces = re.findall(r"\s+|[%@!]?[\w.]+|.", lines[row]) or [""]
+        at = generator.randrange(len(pieces))
+        others = re.findall(r"[%@!]?[\w.]+|\S", generator.choice([lines[row], generator.choice(lines)])) or [
+            ""
+        ]
+        alike = [other for other in others if other[:1] == pieces[at][:1]] or others
+        changes = [
+            [*pieces[:at], *pieces[at + 1 :]],
+            [*pieces[:at], generator.choice(alike), *pieces[at + 1 :]],
+            [*pieces[:at], generator.choice(others), *pieces[at:]],
+            [*pieces[:at], generator.choice(ODD_PIECES), *pieces[at + 1 :]],
+            [*pieces[:at], *pieces[at : at + 3] * 400, *pieces[at:]],
+            [*pieces[:at], *generator.choice(lines).partition(" ")[1:]],
+            pieces[:at],
+            [generator.choice(lines)],
+        ]
+        lines[row] = "".join(generator.choice(changes))
+    return "\n".join(lines)
 
 
 @pytest.mark.parametrize(("source", "rounds"), [(None, 1500), ("arith_bitfields_punning.hip", 40)])

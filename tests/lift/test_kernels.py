@@ -52,6 +52,25 @@ def test_long_functions_need_no_deep_recursion(tmp_path):
     assert text.count("> x:\n        return\n") == count
 
 
+def test_deep_templates_are_lifted(tmp_path):
+    source = """template <int K> struct A : A<K - 1> { int x = K; };
+    template <> struct A<0> {};
+    __global__ void k(int* p) { A<300> a; *p = a.x; }"""
+    assert lifted(tmp_path, source).text.count("\nclass A") == 301
+
+
+def test_the_sources_forms_survive(tmp_path):
+    source = """typedef struct { short s[3]; } Item;
+    template <class T> __global__ void k(int* a, int* b, bool up, size_t n, Item*) {
+      if ((a[0] > a[1] && up) || (a[0] < a[1] && !up)) a[2] = b[2] = a[3];
+      for (size_t row = 0; row < n; row++) for (size_t i = 0; i <= row; i++) b[i] += n * sizeof(T) + sizeof(Item);
+    }
+    template __global__ void k<double>(int*, int*, bool, size_t, Item*);"""
+    text = lifted(tmp_path, source).text
+    assert "if (a[0] > a[1] and up) or (a[0] < a[1] and not up):\n        b[2] = a[2] = a[3]\n" in text
+    assert "for i in range(row + 1):" in text and "n * sizeof(f64) + sizeof(Item)" in text
+
+
 def test_what_is_missing_is_named_with_its_line(tmp_path):
     source = """extern __device__ int table[4];
     __device__ int elsewhere(int), unused_elsewhere(int);

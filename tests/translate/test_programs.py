@@ -83,6 +83,15 @@ def test_structs_pass_to_a_shared_library(tmp_path):
     assert output_of(sys.executable, tmp_path / "main.py") == "2 12 0 4"
 
 
+def test_a_program_may_have_the_name_of_a_module_of_python(tmp_path):
+    vector = "#include <vector>\nstruct S { int x; };\nint main() { return std::vector<S>{{7}}[0].x; }"
+    write(tmp_path, {"random.cpp": vector})
+    output_of("hip2py", "translate", "random.cpp", cwd=tmp_path)
+    for command in ([sys.executable], ["hip2py", "run"]):
+        result = call(*command, "random.py", cwd=tmp_path)
+        assert (result.stderr, result.returncode) == ("", 7)
+
+
 def test_an_edit_takes_effect_and_is_kept(tmp_path):
     write(tmp_path, {"small.hip": SMALL, "mine.py": "print(1)\n"})
     output_of("hip2py", "translate", "--warp-size", "32", "small.hip", cwd=tmp_path)

@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice, pairwise, takewhile
 
 from hip2py.errors import Location
 from hip2py.frontend.ir.tokens import IRError, unescape
 
 _NODE = re.compile(r"![0-9]+ = (?:distinct )?!(\w*)[({]")
-_FIELD = re.compile(r'(\w+): ("[^"]*"|[^,()]*)')
+_FIELD = re.compile(r'\b(\w+): ("[^"]*"|[^,()]*)')
 _REFERENCE = re.compile("![0-9]{1,20}")
 _ITEM = re.compile(r"![0-9]+|null")
 _SYMBOL = re.compile(r'linkageName: "(\w+)"')
@@ -68,40 +70,49 @@ class Node:
     def file(self) -> str:
         if self.kind == "DIFile":
             return os.path.normpath(os.path.join(self.text("directory"), self.text("filename")))
-        holder = self.node("file") or self.node("scope")
-        return holder.file if holder else ""
+        for holder in self._outward():
+            file = holder if holder.kind == "DIFile" else holder.node("file")
+            if file and file.kind == "DIFile":
+                return file.file
+        return ""
 
     @cached_property
     def location(self) -> Location:
         return Location(self.file, self.integer("line"), self.integer("column", 1))
 
+    def _outward(self) -> Iterator[Node]:
+        """Itself, then each scope around it."""
+        seen = set()
+        node: Node | None = self
+        while node:
+            if node in seen:
+                raise IRError("a scope inside itself", f"!{node.number}")
+            seen.add(node)
+            yield node
+            node = node.node("scope")
+
     @property
     def scope_numbers(self) -> tuple[int, ...]:
-        """Those of `scopes`. Each scope is read once, however many lines it holds."""
-        unknown, node = [], self
-        while node._scope_numbers is None:
-            if (scope := node.node("scope")) is None:
-                node._scope_numbers = ()
-            else:
-                unknown.append((node, scope))
-                node = scope
-        for inner, scope in reversed(unknown):
+        """Those of the scopes around it, innermost first. Each is read once, however many lines it holds."""
+        unknown = []
+        for node in self._outward():
+            unknown.append(node)
+            if node._scope_numbers is not None:
+                break
+        for scope, inner in pairwise(reversed(unknown)):
             inner._scope_numbers = (scope.number, *(scope._scope_numbers or ()))
         return self._scope_numbers or ()
 
     def scopes(self) -> list[Node]:
         """From the innermost outward."""
-        chain, scope = [], self.node("scope")
-        while scope and scope.kind not in ("DIFile", "DICompileUnit"):
-            chain.append(scope)
-            scope = scope.node("scope")
-        return chain
+        around = islice(self._outward(), 1, None)
+        return list(takewhile(lambda scope: scope.kind not in ("DIFile", "DICompileUnit"), around))
 
 
 class DebugInfo:
     def __init__(self, lines: list[str]) -> None:
         numbered = ((line[1 : line.find(" ")], line) for line in lines)
-        self._lines = {number: line for number, line in numbered if number.isascii() and number.isdigit()}
+        self._lines = {n: line for n, line in numbered if n.isdigit() and n.isascii() and len(n) <= 20}
         self._nodes: dict[int, Node] = {}
 
     def node(self, number: int) -> Node:

@@ -7,7 +7,7 @@ from hip2py.frontend.ir import model as ir
 from hip2py.frontend.ir.tokens import BINARY, CASTS, NAME, IRError, Tokens, plain_name
 
 _LABEL = re.compile(rf"({NAME}):")
-ATTACHMENTS = re.compile(r"(?:, ![\w.]+ ![0-9]+)+$")
+ATTACHMENTS = re.compile(r"(?:, ![\w.]+ ![0-9]+){1,32}$")
 _LOCATION = re.compile(r"!dbg !([0-9]{1,20})")
 _CONTINUATIONS = ("    i", "  ]", "          ")
 ORDERINGS = frozenset(("acquire", "release", "acq_rel", "seq_cst"))  # those stronger than relaxed

@@ -84,6 +84,10 @@ class Struct(Type):
     packed: bool = False
     name: str = ""
 
+    def __post_init__(self) -> None:
+        """Lay it out now, after its fields, so that no later question recurses through a deep nest."""
+        _ = self.size
+
     @cached_property
     def offsets(self) -> list[int]:
         offsets, end = [], 0

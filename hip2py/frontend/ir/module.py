@@ -9,6 +9,7 @@ from hip2py.frontend.ir.instructions import read_blocks
 from hip2py.frontend.ir.tokens import NAME, IRError, Tokens, plain_name
 
 _GLOBAL_NAME = re.compile(rf"@({NAME})")
+_LOCAL_NAME = re.compile(rf"%({NAME})")
 _MENTION = re.compile(rf'c"[^"]*"|@({NAME})')
 _DEFINED_NAME = re.compile(rf"[%@]({NAME}) = ")
 _DEBUG = re.compile(r"!dbg !([0-9]{1,20})")
@@ -65,14 +66,25 @@ class Module:
         return name in self.function_lines or name in self.variable_lines
 
     def named_type(self, name: str) -> ir.Type | None:
-        if name not in self._types and name in self.type_lines:
-            self._types[name] = None  # A type that holds itself is an error, not a loop.
-            tokens = self._after_equals(self.type_lines[name])
-            tokens.expect("type")
-            body = ir.Struct(()) if tokens.next == "opaque" else tokens.type()
-            if isinstance(body, ir.Struct):
-                self._types[name] = ir.Struct(body.fields, body.packed, plain_name(name))
+        """Inner types are read first, since templates can nest structs deeper than Python can recurse."""
+        pending = [name] if name not in self._types and name in self.type_lines else []
+        while pending:
+            current = pending[-1]
+            if current not in self._types:
+                self._types[current] = None  # A type that holds itself is an error, not a loop.
+                inner = _LOCAL_NAME.findall(self.type_lines[current])
+                pending += [other for other in inner if other in self.type_lines and other not in self._types]
+            elif self._types[pending.pop()] is None:
+                self._types[current] = self._read_type(current)
         return self._types.get(name)
+
+    def _read_type(self, name: str) -> ir.Struct:
+        tokens = self._after_equals(self.type_lines[name])
+        tokens.expect("type")
+        body = ir.Struct(()) if tokens.next == "opaque" else tokens.type()
+        if not isinstance(body, ir.Struct):
+            tokens.fail("a struct")
+        return ir.Struct(body.fields, body.packed, plain_name(name))
 
     def _after_equals(self, line: str) -> Tokens:
         tokens = Tokens(line, self.named_type)

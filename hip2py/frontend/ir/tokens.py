@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Callable, Iterator
+from itertools import accumulate, repeat
 from typing import NoReturn
 
 from hip2py.errors import Hip2pyError
@@ -14,6 +15,7 @@ _TOKEN = re.compile(rf'[%@]{NAME}|[c!]?"[^"]*"|[!#$]?[-+\w$.]+|\S')
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|\\)")
 _INTEGER = re.compile(r"-?[0-9]{1,400}")
 _LONGEST_VECTOR = 1 << 16
+_DEEPEST = 128  # brackets in a line, which are read by recursion
 
 CASTS = frozenset(
     "trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint ptrtoaddr inttoptr bitcast "
@@ -35,6 +37,7 @@ _SIMPLE_TYPES: dict[str, ir.Type] = {
 _ZEROS = frozenset(("null", "zeroinitializer", "undef", "poison", "none"))
 _VALUE_WORDS = _ZEROS | CASTS | BINARY | {"true", "false", "getelementptr", "splat", "blockaddress", "asm"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_NESTING = dict.fromkeys(_CLOSERS, 1) | dict.fromkeys(_CLOSERS.values(), -1)
 
 
 class IRError(Hip2pyError):
@@ -56,6 +59,11 @@ class Tokens:
     def __init__(self, line: str, named_type: Callable[[str], ir.Type | None]) -> None:
         self.line = line
         self._tokens = [*_TOKEN.findall(line), ""]
+        if (
+            len(self._tokens) > _DEEPEST
+            and max(accumulate(map(_NESTING.get, self._tokens, repeat(0)))) > _DEEPEST
+        ):
+            raise IRError(f"brackets nested deeper than {_DEEPEST}", line)
         self._index = 0
         self._named_type = named_type
         self.next: str = self._tokens[0]  # empty at the end of the line

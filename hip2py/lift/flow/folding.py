@@ -33,7 +33,6 @@ from hip2py.lift.tree.syntax import (
     Reference,
     Return,
     Statement,
-    Symbol,
     Variable,
     address_effects,
     assigned_variable,
@@ -120,14 +119,8 @@ def _may_stand_at_use(value: Expression, variable: Variable, statement: Statemen
         operands = list(parent.operands)
     if variable.escaped:
         bare = value.operands[0] if isinstance(value, Convert) else value
-        callee = (
-            grandparent.operands[0]
-            if isinstance(grandparent, Call) and not isinstance(grandparent, New)
-            else None
-        )
-        is_receiver = (
-            isinstance(callee, Symbol) and getattr(callee.definition, "owner", None) is variable.type
-        )
+        callee = build.callee_of(grandparent) if grandparent and not isinstance(grandparent, New) else None
+        is_receiver = callee is not None and callee.owner is variable.type
         bound = isinstance(parent, AddressOf) and (
             isinstance(grandparent, Reference)
             or (is_receiver and grandparent and grandparent.operands[1] is parent)
@@ -217,9 +210,8 @@ class Folder:
             if self.reads[variable] == 1 or (_is_copy(definition.value, statement) and not variable.escaped)
         }
         crossed = 0
-        changed: dict[
-            Variable, Statement | None
-        ] = {}  # to the step that may be delayed, if one is all that did
+        # For each variable that has changed since: the step that may be delayed, if that is all that did.
+        changed: dict[Variable, Statement | None] = {}
         mentioned = set(used | frozenset().union(*(value.variables for value in statement.values)))
         for position in range(len(block) - 1, max(len(block) - _FARTHEST, 0) - 1, -1):
             if not wanted:
@@ -321,12 +313,9 @@ def _augmentation(target: Expression, value: Expression) -> tuple[str, Expressio
         if not isinstance(place, Element) or place.operands[0] != target:
             return None
         index = place.operands[1]
-        negative = isinstance(index, Literal) and index.value < 0
-        return (
-            ("-", build.literal(-index.value, index.type))
-            if negative and isinstance(index, Literal)
-            else ("+", index)
-        )
+        if isinstance(index, Literal) and index.value < 0:
+            return "-", build.literal(-index.value, index.type)
+        return "+", index
     operation = value.operands[0] if isinstance(value, Convert) else value
     if not isinstance(operation, Binary) or operation.operator not in _AUGMENTED:
         return None

@@ -25,7 +25,6 @@ from hip2py.lift.tree.syntax import (
     Return,
     Statement,
     Stop,
-    Symbol,
     Variable,
 )
 
@@ -98,8 +97,8 @@ def is_copyable(statements: list[Statement]) -> bool:
 
 def _may_repeat(call: Expression) -> bool:
     """A host function has no lanes; but a copy could stand in the wrong `try`."""
-    callee = call.operands[0]
-    is_host = isinstance(callee, Symbol) and getattr(callee.definition, "decorator", "") == "host"
+    callee = build.callee_of(call)
+    is_host = callee is not None and callee.decorator == "host"
     return (
         isinstance(call, Call) and (is_host or not call.behaviour & (PINNED | WRITES)) and not call.unwinding
     )

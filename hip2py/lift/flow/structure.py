@@ -25,6 +25,7 @@ from hip2py.lift.tree.syntax import (
     Raise,
     Return,
     Statement,
+    Stop,
     Try,
     Variable,
     While,
@@ -90,7 +91,9 @@ def structure(
 
 
 def _is_return(node: Node) -> bool:
-    return not node.targets and is_copyable(node.statements) and len(node.statements) == 1
+    """Or else the end of a path that has thrown."""
+    is_alone = not node.targets and len(node.statements) == 1
+    return is_alone and (isinstance(node.statements[0], Stop) or is_copyable(node.statements))
 
 
 def _is_step(node: Node, loop: _Loop) -> bool:
@@ -220,11 +223,15 @@ class _Jumps:
         """Also returns the labels further on that the result may be skipping to when it ends."""
         result: list[Statement] = []
         skipped: set[Node] = set()
-        run, is_live = result, True
+        run, is_live, skips = result, True, self._skips
         for position, statement in enumerate(statements):
             if isinstance(statement, Label):
+                is_live = statement.node in self._reached and not statement.ends_loop
+                # The open test of `skip_to` still serves, unless something skips to here or from inside it.
+                if is_live and run is not result and statement.node not in skipped and skips == self._skips:
+                    continue
                 skipped.discard(statement.node)
-                is_live, run = statement.node in self._reached and not statement.ends_loop, result
+                run, skips = result, self._skips
                 if skipped and is_live:
                     result.append(If(None, [self._skipping("<", skipped)], [run := [], []]))
                 continue

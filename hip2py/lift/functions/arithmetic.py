@@ -13,6 +13,8 @@ _FLOAT_OPERATORS = {"fadd": "+", "fsub": "-", "fmul": "*", "fdiv": "/"}
 _ON_BITS = {"+": "^", "-": "^", "*": "&"}
 _RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _OPPOSITE_RELATIONS = {"eq": "ne", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
+# The biased exponents of the long doubles that are the sum of two of Python's floats.
+_WITHIN_PYTHONS_RANGE = range(16383 - 1011, 16383 + 1024)
 
 
 def scalar_type(type: ir.Type, signed: bool = True) -> CType:
@@ -36,6 +38,9 @@ def number(bits: int, type: ir.Type) -> Expression:
     data = bits.to_bytes(ctype.size, "little")
     value = ctype.unpack(data)
     if isinstance(ctype, ExtendedFloatType):
+        exponent = bits >> 64 & 0x7FFF
+        if bits % (1 << 79) and exponent != 0x7FFF and exponent not in _WITHIN_PYTHONS_RANGE:
+            return build.bitcast(ctype, build.literal(bits, INTEGERS[128, False]))
         high, *low = (Literal(ctype, (), part) for part in ctype.split(data))
         return build.binary("+", high, low[0]) if low else high
     if value != value and data != ctype.pack(float("nan")):

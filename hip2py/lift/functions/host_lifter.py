@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hip2py.frontend.ir import model as ir
@@ -66,14 +67,18 @@ class HostFunctionLifter(FunctionLifter):
             self.function.signature.result = void
         return body
 
-    def link_blocks(self) -> None:
-        super().link_blocks()
+    def link_blocks(self) -> Node:
+        entry = super().link_blocks()
         self._handlers.link()
+        return entry
 
-    def structured(self, entry: Node) -> list[Statement]:
+    def reduced(self, entry: Node) -> Node:
         root = self._handlers.root(entry)
         reduce_graph(root, thread_cleanups)
-        return self._handlers.structure(root)
+        return root
+
+    def structured(self, entry: Node) -> list[Statement]:
+        return self._handlers.structure(entry)
 
     def signature_for(self, call: ir.Instruction) -> Signature | None:
         name = calls.direct_callee(self.state, call)
@@ -90,23 +95,16 @@ class HostFunctionLifter(FunctionLifter):
     def _is_launch(self, call: ir.Instruction) -> bool:
         """A launch through a pointer calls the stub that it reads from the kernel's handle."""
         load = self.state.producer(call.operands[0], "load")
-        return load is not None and call.type == ir.VOID and load in self._stub_loads()
+        return load is not None and call.type == ir.VOID and load in self._stub_loads
 
-    def _stub_loads(self) -> list[ir.Instruction]:
-        ends = [
-            block
-            for block in self.blocks
-            if any(label.startswith("kcall.end") for label in block.instructions[-1].labels)
-        ]
-        last_calls = [
-            [i for i in block.instructions if i.opcode in ("call", "invoke")][-1:] for block in ends
-        ]
-        return [
-            load
-            for found in last_calls
-            for call in found
-            if (load := self.state.producer(call.operands[0], "load"))
-        ]
+    @cached_property
+    def _stub_loads(self) -> set[ir.Instruction]:
+        loads = set()
+        for block in self.blocks:
+            made = [i for i in block.instructions if i.opcode in ("call", "invoke")]
+            if made and any(label.startswith("kcall.end") for label in block.instructions[-1].labels):
+                loads.add(self.state.producer(made[-1].operands[0], "load"))
+        return set(filter(None, loads))
 
     def _indirect_launch(self, call: ir.Instruction) -> Signature | None:
         """Any kernel whose stub could be called in this way shows how the arguments were split."""
@@ -186,7 +184,8 @@ class HostFunctionLifter(FunctionLifter):
         )
         assert isinstance(wanted, FunctionType)
         for position, (argument, ctype) in enumerate(zip(arguments, wanted.parameters, strict=True)):
-            if is_composite(ctype) and is_ref(argument.type):  # The host passes such a class by address.
+            # The host passes a class that cannot be copied as bytes by its address.
+            if is_composite(ctype) and is_ref(argument.type):
                 arguments[position] = state.keep(places.place_of(places.pointee(argument.operands[0]), ctype))
         if kernel:
             callee: Expression = Symbol(wanted, (), kernel)

@@ -6,12 +6,25 @@ from functools import reduce
 
 from hip2py.frontend.ir import model as ir
 from hip2py.frontend.ir.tokens import BINARY
-from hip2py.lang.types import INTEGERS, FloatType, IntType, boolean, f32, f64, i32, inf
+from hip2py.lang.host import f80
+from hip2py.lang.types import INTEGERS, CType, FloatType, IntType, boolean, f32, i32, inf, void
 from hip2py.lift.functions import arithmetic, primitives
-from hip2py.lift.functions.state import State, Value, as_argument, as_expression
+from hip2py.lift.functions.state import State, Value, as_argument, as_expression, leaves
+from hip2py.lift.source.types import FLOATS
 from hip2py.lift.tree import expressions as build
 from hip2py.lift.tree.places import is_same_kind
-from hip2py.lift.tree.syntax import ANYTHING, PINNED, Builtin, Evaluate, Expression, Literal, Untranslatable
+from hip2py.lift.tree.syntax import (
+    ANYTHING,
+    PINNED,
+    Builtin,
+    Call,
+    Evaluate,
+    Expression,
+    Literal,
+    Symbol,
+    Untranslatable,
+    Variable,
+)
 
 _TYPE_SUFFIX = re.compile(r"(\.(v[0-9]+)?(i[0-9]+|b?f[0-9]+|p[0-9]+))+$")
 IGNORED = (
@@ -37,15 +50,15 @@ _SAME_NAME = {
     **{"nearbyint": "rint", "roundeven": "rint", "minnum": "fmin", "maxnum": "fmax"},
     **{"minimumnum": "fmin", "maximumnum": "fmax"},
 }
-_ACTIONS = {"trap": "trap", "debugtrap": "trap", "ubsantrap": "trap"}
+_TRAPS = ("trap", "debugtrap", "ubsantrap")
 _REDUCTIONS = {"fmax": "maxnum", "fmin": "minnum"}
 _SMALLEST_NORMAL = {
-    "f16": 2.0**-14,
-    "bf16": 2.0**-126,
-    "f32": 2.0**-126,
-    "f64": 2.0**-1022,
-    "f80": 2.0**-1022,
-}
+    "half": 1 << 10,
+    "bfloat": 1 << 7,
+    "float": 1 << 23,
+    "double": 1 << 52,
+    "x86_fp80": 3 << 63,
+}  # as bits
 
 
 def base_name(symbol: str) -> str:
@@ -74,8 +87,8 @@ def lane_type(type: ir.Type) -> ir.Type:
 
 def lift(state: State, symbol: str, instruction: ir.Instruction) -> Value | None:
     name, operands = base_name(symbol), instruction.operands[1:]
-    if name in _ACTIONS:
-        return call_primitive(state, primitives.find(_ACTIONS[name], [], []), name, [], ir.VOID)
+    if name in _TRAPS:
+        return call_primitive(state, primitives.find("trap", [], []), name, [], ir.VOID)
     if name == "is.constant":
         return build.FALSE
     if name == "objectsize":
@@ -86,16 +99,8 @@ def lift(state: State, symbol: str, instruction: ir.Instruction) -> Value | None
     types = [lane_type(operand.type) for operand in operands if not isinstance(operand, ir.Opaque)]
     if name.startswith("amdgcn.") or name in ("readcyclecounter", "readsteadycounter"):
         function = name.replace(".", "_") if "." in name else "clock64"
-        scalars = [
-            as_expression(part)
-            for value in values
-            for part in (value if isinstance(value, list) else [value])
-        ]
-        flat = [
-            type
-            for type, value in zip(types, values, strict=True)
-            for _ in (value if isinstance(value, list) else [0])
-        ]
+        scalars = [as_expression(leaf) for leaf in leaves(values)]
+        flat = [type for type, value in zip(types, values, strict=True) for _ in leaves(value)]
         return call_primitive(state, primitives.find(function, flat, []), symbol, scalars, instruction.type)
     if name.startswith("vector.reduce."):
         return _reduce(state, name.rpartition(".")[2], types[0], values)
@@ -108,7 +113,7 @@ def lift(state: State, symbol: str, instruction: ir.Instruction) -> Value | None
         )
 
     if isinstance(instruction.type, ir.Struct):
-        raise Untranslatable(f"the intrinsic {symbol}")
+        return _with_two_results(state, name, instruction.type, values[0])
     return elementwise(on_lane, *values)
 
 
@@ -261,27 +266,59 @@ def _on_floats(state: State, name: str, result: ir.Type, values: list[Expression
             return arithmetic.cast(name[:6], x, ir.VOID, result)
         case "is.fpclass" if isinstance(values[1], Literal):
             return _in_classes(x, int(values[1].value))
-    wide = f64 if x.type.size >= 8 else f32
     if name == "powi":
-        name, values = "pow", [x, build.convert(wide, build.with_sign(values[1], True))]
-    arguments = [
-        build.convert(wide, value) if isinstance(value.type, FloatType) else value for value in values
-    ]
-    found = primitives.find(
-        name + "f" * (wide is f32), [result] * len(values), [value.type for value in arguments]
-    )
+        name, values = "pow", [x, build.convert(_maths_type(x), build.with_sign(values[1], True))]
+    return call_maths(state, name, result, values)
+
+
+def _maths_type(x: Expression) -> CType:
+    return x.type if x.type.size >= 4 else f32
+
+
+def call_maths(state: State, name: str, result: ir.Type, values: list[Expression]) -> Expression:
+    """The function of C's maths library for the type of the first value. Only the host has long doubles."""
+    wide = _maths_type(values[0])
+    arguments = [build.convert(wide, v) if isinstance(v.type, FloatType) else v for v in values]
+    if wide is f80:
+        function = state.unit.c_function(f"{name}l", result, [_ir_type(value.type) for value in arguments])
+        operands = map(
+            as_argument, arguments, (parameter.type for parameter in function.signature.parameters)
+        )
+        callee = Symbol(void, (), function)
+        return state.keep(Call(function.signature.result, (callee, *operands), ANYTHING, len(arguments)))
+    found = primitives.find(name + "f" * (wide is f32), [result] * len(values), [v.type for v in arguments])
     value = call_primitive(state, found, f"llvm.{name}", arguments, result)
     assert value is not None
     return as_expression(value)
 
 
+def _ir_type(ctype: CType) -> ir.Type:
+    if isinstance(ctype, FloatType):
+        return next(ir.Float(name) for name, known in FLOATS.items() if known is ctype)
+    return ir.Int(ctype.bits) if isinstance(ctype, IntType) else ir.POINTER
+
+
+def _with_two_results(state: State, name: str, results: ir.Struct, x: Value) -> Value:
+    if name not in ("sincos", "modf", "frexp") or not isinstance(x, Expression) or x.type.size < 4:
+        raise Untranslatable(f"the intrinsic llvm.{name}")
+    first, second = results.fields
+    if name == "sincos":
+        return [call_maths(state, part, first, [x]) for part in ("sin", "cos")]
+    room = build.name(Variable("part", arithmetic.scalar_type(second)))
+    return [call_maths(state, name, first, [x, build.address_of(room)]), state.keep(room)]
+
+
 def _in_classes(x: Expression, mask: int) -> Expression:
     """From bit 2 up, the mask's classes are -inf, -normal, -subnormal, -0, +0, +subnormal, +normal and +inf."""
     assert isinstance(x.type, FloatType)
-    size, smallest = _pure("fabs", x), _SMALLEST_NORMAL[x.type.name]
+    type = _ir_type(x.type)
+    assert isinstance(type, ir.Float)
+    size, smallest = _pure("fabs", x), arithmetic.number(_SMALLEST_NORMAL[type.name], type)
 
-    def holds(relation: str, bound: float) -> Expression:
-        return build.compare(relation, size, build.literal(bound, x.type))
+    def holds(relation: str, bound: float | Expression) -> Expression:
+        return build.compare(
+            relation, size, bound if isinstance(bound, Expression) else build.literal(bound, x.type)
+        )
 
     classes = [
         holds("==", inf),
@@ -305,9 +342,7 @@ def _in_classes(x: Expression, mask: int) -> Expression:
 
 
 def _reduce(state: State, operation: str, type: ir.Type, values: list[Value]) -> Value:
-    lanes = [
-        as_expression(part) for value in values for part in (value if isinstance(value, list) else [value])
-    ]
+    lanes = [as_expression(leaf) for leaf in leaves(values)]
     total = lanes[0]
     for lane in lanes[1:]:
         if operation in BINARY:

@@ -15,7 +15,7 @@ from hip2py.lift.flow.tidying import tidy
 from hip2py.lift.functions import arithmetic, calls
 from hip2py.lift.functions.coercion import Coercions
 from hip2py.lift.functions.operations import OPERATIONS
-from hip2py.lift.functions.state import State, Value, as_argument, as_expression, converted
+from hip2py.lift.functions.state import State, Value, as_argument, as_expression, converted, leaves
 from hip2py.lift.tree import expressions as build
 from hip2py.lift.tree import names
 from hip2py.lift.tree.definitions import (
@@ -58,10 +58,6 @@ if TYPE_CHECKING:
 _PYTHONS_NESTING = 20
 
 
-def _flattened(value: Value) -> list[Expression | Address]:
-    return [leaf for part in value for leaf in _flattened(part)] if isinstance(value, list) else [value]
-
-
 def _nesting(body: list[Statement]) -> int:
     """As Python counts it: a handler is two blocks."""
     return max(
@@ -76,8 +72,10 @@ def _nesting(body: list[Statement]) -> int:
     )
 
 
-def _mark_escapes(nodes: list[Node]) -> None:
-    values = (value for node in nodes for statement in node.statements for value in statement.values)
+def _mark_escapes(entry: Node) -> None:
+    values = (
+        value for node in reachable(entry) for statement in node.statements for value in statement.values
+    )
     for part in (part for value in values if value.depth > 1 for part in value.walk()):
         if isinstance(part, AddressOf) and (variable := root_variable(part.operands[0])):
             variable.escaped = True
@@ -91,42 +89,22 @@ class FunctionLifter:
         self.state = State(unit, blocks, function.is_library, unit.is_optimised(function.symbol))
         self.state.compute = self.compute
         self.state.location = function.location
+        self.state.speller.subprogram = unit.subprogram(function.symbol)
         self.coercions = Coercions(self.state)
         self.nodes = {block.label: Node(block.label, index) for index, block in enumerate(blocks)}
         self._declared: dict[ir.Instruction, Variable] = {}
         self._constant: set[Variable] = set()
         self._result: Name | None = None  # what the ABI would return through a hidden pointer
 
-    def link_blocks(self) -> None:
-        state = self.state
-        for block in self.blocks:
-            node = self.nodes[block.label]
-            node.retarget([self.nodes[label] for label in self.targets_of(block.instructions[-1])])
-            for target in node.targets:
-                if target.index <= node.index and not state.is_optimised:
-                    target.extent = node.index
-        for header in (nodes := list(self.nodes.values())):
-            for node in nodes[header.index : header.extent + 1]:
-                node.limit = min(node.limit, header.extent)
-
     def lift(self) -> Body:
-        state = self.state
-        self.link_blocks()
-        entry = Node("start", -1)
-        entry.retarget([self.nodes[self.blocks[0].label]])
-        state.statements = entry.statements
-        parameters = self._bind_parameters()
+        """The passes, in order."""
+        entry = self.link_blocks()
+        parameters = self._bind_parameters(entry)
         self._bind_variables()
-        if not state.is_optimised:
-            self._plan()
-        order = [node for node in reachable(entry)[1:] if node.label != "raise"]
-        for node in order:
-            state.statements = node.statements
-            for instruction in self.blocks[node.index].instructions:
-                self._lift_instruction(instruction, node)
-        for node in order:
-            self._assign_phis(node)
-        _mark_escapes(reachable(entry))
+        self._plan_structs()
+        self._lift_blocks(entry)
+        _mark_escapes(entry)
+        entry = self.reduced(entry)
         statements = self.structured(entry)
         use_ranges(statements)
         tidy(statements)
@@ -136,11 +114,27 @@ class FunctionLifter:
             )
         return Body(parameters, statements, self._float_options())
 
-    def targets_of(self, terminator: ir.Instruction) -> tuple[str, ...]:
-        return terminator.labels[:1] if terminator.opcode == "invoke" else terminator.labels
+    def link_blocks(self) -> Node:
+        """Returns the graph's entry. Exceptions take no edges of it."""
+        for block in self.blocks:
+            node, last = self.nodes[block.label], block.instructions[-1]
+            labels = last.labels[:1] if last.opcode == "invoke" else last.labels
+            node.retarget([self.nodes[label] for label in labels])
+            for target in node.targets:
+                if target.index <= node.index and not self.state.is_optimised:
+                    target.extent = node.index
+        for header in (nodes := list(self.nodes.values())):
+            for node in nodes[header.index : header.extent + 1]:
+                node.limit = min(node.limit, header.extent)
+        entry = Node("start", -1)
+        entry.retarget(nodes[:1])
+        return entry
+
+    def reduced(self, entry: Node) -> Node:
+        reduce_graph(entry)
+        return entry
 
     def structured(self, entry: Node) -> list[Statement]:
-        reduce_graph(entry)
         return structure(entry)
 
     def _float_options(self) -> dict[str, object]:
@@ -159,8 +153,9 @@ class FunctionLifter:
             (instruction, self.unit.module.debug.node(instruction.indices[0])) for instruction in declarations
         ]
 
-    def _bind_parameters(self) -> list[Variable]:
+    def _bind_parameters(self, entry: Node) -> list[Variable]:
         state, signature = self.state, self.function.signature
+        state.statements = entry.statements
         given = self.unit.module_of(self.function.symbol).function(self.function.symbol).parameters
         declared = {
             node.integer("arg"): (at, node) for at, node in self.declarations() if node.integer("arg")
@@ -242,7 +237,10 @@ class FunctionLifter:
             if isinstance(ctype, Record) and ctype.names[0].startswith("Lambda") and ctype.is_anonymous:
                 ctype.is_anonymous, ctype.names = False, [names.joined(variable.name, "lambda")]
 
-    def _plan(self) -> None:
+    def _plan_structs(self) -> None:
+        """Find where clang took structs apart, and the source's types for its unnamed variables."""
+        if self.state.is_optimised:
+            return
         signature = self.function.signature
         if signature.result is not void:
             self.state.hints["retval"] = as_variable_type(signature.result)
@@ -262,6 +260,15 @@ class FunctionLifter:
         return calls.known_signature(self.state, call)
 
     # Instructions
+
+    def _lift_blocks(self, entry: Node) -> None:
+        order = [node for node in reachable(entry)[1:] if node.label != "raise"]
+        for node in order:
+            self.state.statements = node.statements
+            for instruction in self.blocks[node.index].instructions:
+                self._lift_instruction(instruction, node)
+        for node in order:
+            self._assign_phis(node)
 
     def _lift_instruction(self, instruction: ir.Instruction, node: Node) -> None:
         state = self.state
@@ -353,8 +360,8 @@ class FunctionLifter:
                 edges[key].retarget([node])
                 state.statements = edges[key].statements
                 state.location = source.statements[-1].location if source.statements else None
-                targets = [as_expression(leaf) for phi in phis for leaf in _flattened(state.values[phi.name])]
-                values = [leaf for operand in operands for leaf in _flattened(state.value(operand))]
+                targets = [as_expression(leaf) for phi in phis for leaf in leaves(state.values[phi.name])]
+                values = [leaf for operand in operands for leaf in leaves(state.value(operand))]
                 pairs = [
                     (t, value)
                     for t, v in zip(targets, values, strict=True)

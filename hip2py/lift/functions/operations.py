@@ -5,9 +5,9 @@ from collections.abc import Callable
 from hip2py.frontend.ir import model as ir
 from hip2py.frontend.ir.instructions import ORDERINGS
 from hip2py.frontend.ir.tokens import BINARY, CASTS
-from hip2py.lang.types import FloatType, boolean, f64
-from hip2py.lift.functions import arithmetic, memory, primitives
-from hip2py.lift.functions.intrinsics import call_primitive, elementwise, lane_type
+from hip2py.lang.types import FloatType, boolean
+from hip2py.lift.functions import arithmetic, memory
+from hip2py.lift.functions.intrinsics import call_maths, elementwise, lane_type
 from hip2py.lift.functions.state import State, Value, as_expression, converted
 from hip2py.lift.tree import expressions as build
 from hip2py.lift.tree.places import Address
@@ -24,14 +24,8 @@ def _on_lanes(state: State, instruction: ir.Instruction, operation: Callable[...
 def _binary(state: State, instruction: ir.Instruction) -> Value:
     opcode, type = instruction.opcode, lane_type(instruction.type)
 
-    def remainder(left: Expression, right: Expression) -> Expression:
-        name = "fmod" if left.type is f64 else "fmodf"
-        value = call_primitive(state, primitives.find(name, [type, type], []), name, [left, right], type)
-        assert value is not None
-        return as_expression(value)
-
     if opcode == "frem":
-        return _on_lanes(state, instruction, remainder)
+        return _on_lanes(state, instruction, lambda a, b: call_maths(state, "fmod", type, [a, b]))
     return _on_lanes(
         state, instruction, lambda a, b: arithmetic.binary(opcode, instruction.flags, type, a, b)
     )

@@ -31,9 +31,8 @@ _LONGEST = 60  # lines of IR
 
 def shortened(state: State, call: Call) -> Expression | Assign | None:
     """None if the call does nothing."""
-    callee = call.operands[0]
-    function = callee.definition if isinstance(callee, Symbol) else None
-    if not isinstance(function, Function):
+    function = build.callee_of(call)
+    if function is None:
         return call
     if re.match(_ALLOCATOR_DESTRUCTOR, function.symbol):
         return None
@@ -152,17 +151,9 @@ def _forwarded(state: State, wrapper: Function, call: Call) -> Expression | None
     inner = body.statements[0].values[0] if body.statements[0].values else None
     if not isinstance(inner, Call) or any(parameter.escaped for parameter in body.parameters):
         return None
-    callee = inner.operands[0]
-    is_declared = (
-        isinstance(callee, Symbol)
-        and isinstance(callee.definition, Function)
-        and callee.definition.is_external
-    )
-    if (
-        not (is_declared or isinstance(callee, Builtin))
-        or inner.operand_effects()
-        or call.type not in (inner.type, void)
-    ):
+    callee = build.callee_of(inner)
+    is_declared = callee.is_external if callee else isinstance(inner.operands[0], Builtin)
+    if not is_declared or inner.operand_effects() or call.type not in (inner.type, void):
         return None
     value = _with_arguments(inner, wrapper, call)
     return replace(value, unwinding=call.unwinding) if isinstance(value, Call) else None

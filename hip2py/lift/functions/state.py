@@ -34,6 +34,10 @@ if TYPE_CHECKING:
 Value: TypeAlias = Expression | Address | list["Value"]
 
 
+def leaves(value: Value) -> list[Expression | Address]:
+    return [leaf for part in value for leaf in leaves(part)] if isinstance(value, list) else [value]
+
+
 def as_expression(value: Value) -> Expression:
     assert not isinstance(value, list)
     return places.natural_pointer(value) if isinstance(value, Address) else value

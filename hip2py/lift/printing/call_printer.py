@@ -8,6 +8,7 @@ from hip2py.lift.printing.expression_printer import ExpressionPrinter, without_i
 from hip2py.lift.printing.name_printer import ATOM, COMPARISON, LEVELS, UNARY, Code
 from hip2py.lift.tree import expressions as build
 from hip2py.lift.tree.definitions import Definition, Function, Record, is_composite
+from hip2py.lift.tree.expressions import callee_of
 from hip2py.lift.tree.syntax import (
     Call,
     Convert,
@@ -15,7 +16,6 @@ from hip2py.lift.tree.syntax import (
     Literal,
     New,
     Reference,
-    Symbol,
     Unary,
     Variable,
     is_place,
@@ -23,12 +23,6 @@ from hip2py.lift.tree.syntax import (
 
 _RELATIONS = ("==", "!=", "<", "<=", ">", ">=")
 _ON_ONE_OBJECT = ("__init__", "__call__", "__getitem__")
-
-
-def callee_of(call: Expression) -> Function | None:
-    callee = call.operands[0] if isinstance(call, Call) else None
-    function = callee.definition.canonical if isinstance(callee, Symbol) else None
-    return function if isinstance(function, Function) else None
 
 
 def _candidates(special: str, records: list[Record | None]) -> dict[Function, Candidate]:

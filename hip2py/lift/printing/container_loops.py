@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from hip2py.lang.types import ArrayType, PointerType
 from hip2py.lift.flow.counted_loops import loop_steps
-from hip2py.lift.printing.call_printer import CallPrinter, callee_of
+from hip2py.lift.printing.call_printer import CallPrinter
 from hip2py.lift.printing.expression_printer import returns_place
 from hip2py.lift.tree import expressions as build
+from hip2py.lift.tree.expressions import callee_of
 from hip2py.lift.tree.syntax import (
     Assign,
     Compare,

@@ -22,6 +22,8 @@ from hip2py.lift.printing.name_printer import (
     LEVELS,
     NOT,
     OR,
+    PRODUCT,
+    SUM,
     UNARY,
     Code,
     NamePrinter,
@@ -29,7 +31,7 @@ from hip2py.lift.printing.name_printer import (
     quoted,
 )
 from hip2py.lift.tree import expressions as build
-from hip2py.lift.tree.definitions import Constant, Function, Record, is_ref
+from hip2py.lift.tree.definitions import Constant, Record, is_ref
 from hip2py.lift.tree.syntax import (
     WRITES,
     AddressOf,
@@ -98,14 +100,20 @@ def without_implied(value: Expression) -> Expression:
 
 def returns_place(value: Expression) -> bool:
     """Whether it is a call whose result is a `Ref`, which in Python stands for the object itself."""
-    callee = value.operands[0] if isinstance(value, Call) else None
-    function = callee.definition if isinstance(callee, Symbol) else None
-    return isinstance(function, Function) and is_ref(function.signature.result)
+    function = build.callee_of(value)
+    return function is not None and is_ref(function.signature.result)
 
 
 def _is_first_element(value: Expression) -> bool:
     place = value.operands[0] if isinstance(value, AddressOf) else None
     return isinstance(place, Element) and build.is_literal(place.operands[1], 0)
+
+
+def _negated_comparisons(test: Expression) -> int:
+    """Those of floats, which have no opposite."""
+    if isinstance(test, Logical):
+        return sum(map(_negated_comparisons, test.operands))
+    return isinstance(test, Unary) and isinstance(test.operands[0], Compare)
 
 
 class ExpressionPrinter(NamePrinter):
@@ -177,6 +185,8 @@ class ExpressionPrinter(NamePrinter):
                 return self._binary(value)
             case Compare():
                 return self._compare(value)
+            case Logical() if _negated_comparisons(value) > 1 + _negated_comparisons(build.negate(value)):
+                return Code(f"not ({self.bare(build.negate(value)).text})", NOT)
             case Logical():
                 level = OR if value.operator == "or" else AND
                 return Code(self._joined(value), level)
@@ -214,7 +224,7 @@ class ExpressionPrinter(NamePrinter):
                 LEVELS[value.constant.operator],
             )
             return Code(
-                f"{left.at(max(level, 9))} {value.constant.operator} {right.at(max(level, 9) + 1)}", level
+                f"{left.at(max(level, SUM))} {value.constant.operator} {right.at(max(level, SUM) + 1)}", level
             )
         if isinstance(value.constant, Variable) and self.names.get(value.constant) in self.typed_names:
             return Code(f"{self.builtin('sizeof')}({self.names[value.constant]})")
@@ -253,7 +263,7 @@ class ExpressionPrinter(NamePrinter):
             sign, index = "-", build.literal(-index.value, index.type)
         elif isinstance(index, Unary) and index.operator == "-" and index.type.size == 8:
             sign, index = "-", build.narrowed(index.operands[0])
-        return Code(f"{self.exact(base).at(9)} {sign} {self._index(index).at(10)}", 9)
+        return Code(f"{self.exact(base).at(SUM)} {sign} {self._index(index).at(PRODUCT)}", SUM)
 
     def pair(self, left: Expression, right: Expression, in_hex: bool = False) -> tuple[Code, Code]:
         """Two operands of one type."""
@@ -299,7 +309,7 @@ class ExpressionPrinter(NamePrinter):
             left, right = self.pair(first, second, operator in _BITWISE)
         level = LEVELS[operator]
         # Few readers know how shifts and bitwise operators rank against the others.
-        clear = UNARY if level < 9 else level
+        clear = UNARY if level < SUM else level
         same = isinstance(first, Binary) and first.operator == operator
         return Code(
             f"{left.at(level if same else clear)} {operator} {right.at(max(clear, level + 1))}", level
@@ -353,7 +363,7 @@ class ExpressionPrinter(NamePrinter):
                 for side in value.operands
             ]
             left, right = map(self._as_value, bare)
-        return Code(f"{left.at(9)} {value.operator} {right.at(9)}", COMPARISON)
+        return Code(f"{left.at(SUM)} {value.operator} {right.at(SUM)}", COMPARISON)
 
     def _construct(self, value: Construct) -> Code:
         items = [self.loose(item).text for item in value.operands]

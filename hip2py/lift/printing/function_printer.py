@@ -21,6 +21,7 @@ from hip2py.lift.tree.syntax import (
     AddressOf,
     Assert,
     Assign,
+    AssignAll,
     Break,
     Call,
     Compare,
@@ -235,6 +236,10 @@ class FunctionPrinter:
     def _statement(self, statement: Statement, indent: str) -> None:
         printer, values, location = self.printer, statement.values, statement.location
         match statement:
+            case AssignAll():
+                start = "".join(f"{printer.target(target)} = " for target in values[1:])
+                code, remark = printer.exact(values[0]), self._float_choices(values[0])
+                self.text.emit_value(start, code, "", location, indent, remark)
             case Assign():
                 self._assign(statement, indent)
             case Evaluate() if location and not printer.changed_in_place(values[0]):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from hip2py import lang
 from hip2py.lang import cxx, sourcemap
+from hip2py.lang.records import natural_offset
 from hip2py.lang.types import CType, PointerType, i32, round_up
 from hip2py.lift.printing.call_printer import CallPrinter
 from hip2py.lift.printing.expression_printer import ExpressionPrinter
@@ -162,15 +163,8 @@ class ModulePrinter:
     def _source_order(self, definition: Definition) -> tuple[bool, int, tuple[int, int]]:
         location = definition.location
         if location is None or definition.is_library:
-            return (
-                True,
-                next(
-                    n
-                    for n, kind in enumerate((CType, Constant, GlobalVariable, object))
-                    if isinstance(definition, kind)
-                ),
-                (0, 0),
-            )
+            kinds = [isinstance(definition, kind) for kind in (CType, Constant, GlobalVariable, object)]
+            return True, kinds.index(True), (0, 0)
         files = self._sources.own_files
         return False, -files.index(location.file) if location.file in files else -len(files), location[1:]
 
@@ -246,8 +240,8 @@ class ModulePrinter:
         )
         lines, end = [], base.size * 8 if base and base.fields else 0
         for member in fields:
-            start, unit, width = 0 if record.is_union else end, member.type.align * 8, member.bit_width
-            natural = start if width is not None and start % unit + width <= unit else round_up(start, unit)
+            width = member.bit_width
+            natural = natural_offset(0 if record.is_union else end, member.type, width)
             placement = ""
             if width is not None:
                 where = "" if member.bit_offset == natural else f", at={member.bit_offset}"

@@ -13,13 +13,14 @@ from hip2py.lang.types import (
     VolatileType,
 )
 from hip2py.lift.tree.definitions import Definition, Enumeration, Function
-from hip2py.lift.tree.syntax import (
-    Literal,
-    Variable,
-)
+from hip2py.lift.tree.syntax import Literal, Variable
 
-CHOICE, OR, AND, NOT, COMPARISON, UNARY, ATOM = 0, 1, 2, 3, 4, 11, 12
-LEVELS = {"|": 5, "^": 6, "&": 7, "<<": 8, ">>": 8, "+": 9, "-": 9, "*": 10, "/": 10, "//": 10, "%": 10}
+# Python's levels of precedence
+CHOICE, OR, AND, NOT, COMPARISON, BIT_OR, BIT_XOR, BIT_AND, SHIFT, SUM, PRODUCT, UNARY, ATOM = range(13)
+LEVELS = {
+    **{"|": BIT_OR, "^": BIT_XOR, "&": BIT_AND, "<<": SHIFT, ">>": SHIFT, "+": SUM, "-": SUM},
+    **dict.fromkeys(("*", "/", "//", "%"), PRODUCT),
+}
 
 
 class Code(NamedTuple):

@@ -1,6 +1,7 @@
 """Divides a program's definitions among modules, and writes each with its imports."""
 
 import os
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,11 @@ from hip2py.lift.printing.name_printer import quoted
 from hip2py.lift.printing.wrapping import wrapped
 from hip2py.lift.tree.definitions import Definition, Function
 from hip2py.target import architecture_for
+
+_UNHIDING = [
+    "import sys",
+    "sys.path.append(sys.path.pop(0))  # This file must not hide Python's module of its name.",
+]
 
 
 class Main(NamedTuple):
@@ -83,9 +89,13 @@ class PackagePrinter:
                     imports[self._homes[operator]] = set()
         return imports
 
+    def _hides_a_module(self, module: PythonModule) -> bool:
+        """Python looks for modules beside a script first, so `random.py` would stand in for its own `random`."""
+        return not self._is_package and module.main is not None and module.name in sys.stdlib_module_names
+
     def _path(self, module: PythonModule, other: PythonModule) -> str:
         if not self._is_package:
-            return other.name
+            return "__main__" if self._hides_a_module(other) else other.name
         here, there = module.name.split(".")[:-1], other.name.split(".")
         common = next(
             (n for n, (a, b) in enumerate(zip(here, there[:-1], strict=False)) if a != b),
@@ -111,7 +121,8 @@ class PackagePrinter:
         builtins = printer.builtins(module.definitions) | ({"link"} if later or is_awaited else set())
 
         for_host = builtins & set(host.__all__)
-        head = import_lines("hip2py.hostcode", for_host | {"run_main"}) if module.main else []
+        head = _UNHIDING * self._hides_a_module(module)
+        head += import_lines("hip2py.hostcode", for_host | {"run_main"}) if module.main else []
         head += import_lines("hip2py.lang", builtins & set(lang.__all__))
         head += import_lines("hip2py.lang.host", () if module.main else for_host)
         head += self._import_lines(module, imports.keys() - later.keys())

@@ -12,15 +12,19 @@ _RANKS = {", ": 0, " if ": 1, " else ": 1, " or ": 2, " and ": 3, " * ": 5, " / 
 def wrapped(line: str, indent: str) -> list[str]:
     if len(indent) + len(line) <= WIDTH:
         return [indent + line]
-    breaks, depth = [], 0  # where, and how bad a place that is
+    breaks, depths = [], [0]  # where, and how bad a place that is
     for piece in _PIECE.finditer(line):
         text = piece[0]
-        depth += (text in "([{") - (text in ")]}")
-        if text in "([{" and line[piece.end()] not in ")]}":
-            breaks.append((piece.end(), depth * 10 + 8))
-        elif depth and (text == ", " or text[0] == " "):
+        if text in "([{":
+            is_index = text == "[" and line[piece.start() - 1] not in " ([="
+            depths.append(depths[-1] + (16 if is_index else 10))
+            if line[piece.end()] not in ")]}":
+                breaks.append((piece.end(), depths[-1] + 8))
+        elif text in ")]}":
+            depths.pop()
+        elif depths[-1] and (text == ", " or text[0] == " "):
             breaks.append(
-                (piece.end() if text == ", " else piece.start() + 1, depth * 10 + _RANKS.get(text, 4))
+                (piece.end() if text == ", " else piece.start() + 1, depths[-1] + _RANKS.get(text, 4))
             )
     lines, start, margin, next_break = [], 0, indent, 0
     continued = indent + " " * (8 if line.endswith(":") else 4)

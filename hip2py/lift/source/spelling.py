@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from hip2py.errors import Location
+from hip2py.frontend.ir.debug import Node
 from hip2py.lang.types import INTEGERS, ArrayType, CType, FloatType, IntType, NumberType, i32, u64
 from hip2py.lift.source.numbers import TYPES, parse_number
 from hip2py.lift.source.sources import Sources
@@ -43,6 +44,7 @@ class Speller:
         self.variables: dict[str, Variable] = {}  # the latest of each name
         self.values: dict[Variable, int | float] = {}  # of the `const` ones, whose uses clang folds
         self.scopes: tuple[int, ...] = ()
+        self.subprogram: Node | None = None
 
     def spell(self, number: Literal, location: Location, among: tuple[int, int] | None = None) -> Expression:
         """For a call's argument, `among` is its place among those with this value, and how many those are."""
@@ -92,7 +94,10 @@ class Speller:
         if token.startswith(("sizeof(", "sizeof ")):
             word = token[6:].strip(" ()")
             sized: Variable | CType | None = (
-                self._visible(word) or TYPES.get(word) or self._types.record_named(word.rpartition(" ")[2])
+                self._visible(word)
+                or TYPES.get(word)
+                or self._types.alias_named(word, self.subprogram)
+                or self._types.record_named(word.rpartition(" ")[2])
             )
             if (
                 sized

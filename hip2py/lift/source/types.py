@@ -36,6 +36,7 @@ from hip2py.lift.tree.syntax import Untranslatable
 
 FLOATS = {"half": f16, "bfloat": bf16, "float": f32, "double": f64, "x86_fp80": f80}
 RECORD_TAGS = ("structure_type", "class_type", "union_type")
+_COMPLEX_LONG_DOUBLE = ir.Struct((ir.Float("x86_fp80"),) * 2)
 _REFERENCE_TAGS = ("reference_type", "rvalue_reference_type")
 _ALIAS_TAGS = ("typedef", "const_type", "restrict_type", "atomic_type", "template_alias", "volatile_type")
 
@@ -118,8 +119,8 @@ class SourceTypes:
             return bf16 if node.name == "__bf16" else {16: f16, 32: f32, 64: f64}[bits]
         if node.name == "long double":
             return f80
-        if encoding == "complex_float" and bits in (64, 128):
-            return array_of(f32 if bits == 64 else f64, 2)
+        if encoding == "complex_float" and bits in (64, 128, 256):
+            return array_of({64: f32, 128: f64, 256: f80}[bits], 2)
         if "float" in encoding or bits > 128:
             return array_of(u64, bits // 64)
         return integer_type(bits, encoding.startswith("signed"))
@@ -172,6 +173,20 @@ class SourceTypes:
 
     def enumeration_named(self, name: str) -> CType | None:
         return next((self.described(node) for node in self.enumerations if node.name == name), None)
+
+    @cached_property
+    def _typedefs(self) -> dict[str, Node]:
+        """Those outside any class."""
+        nodes = self._debug.containing("DW_TAG_typedef")
+        return {n.name: n for n in nodes if not (scope := n.node("scope")) or scope.tag not in RECORD_TAGS}
+
+    def alias_named(self, name: str, subprogram: Node | None) -> CType | None:
+        """A typedef, or a parameter of the function's template or of its class's."""
+        for scope in (subprogram, *subprogram.scopes()) if subprogram else ():
+            for parameter in scope.nodes("templateParams"):
+                if parameter and parameter.name == name and parameter.kind == "DITemplateTypeParameter":
+                    return unqualified(self.described(parameter.node("type")))
+        return unqualified(self.described(self._typedefs[name])) if name in self._typedefs else None
 
     def record_named(self, qualified: str, arguments: str = "") -> CType | None:
         """The class that a demangled name spells. One of the standard library may be known by name alone."""
@@ -336,6 +351,8 @@ class SourceTypes:
     def made_up(self, type: ir.Struct) -> CType:
         if len(type.fields) == 1 and not type.name:
             return self.for_ir(type.fields[0])
+        if type == _COMPLEX_LONG_DOUBLE:
+            return array_of(f80, 2)
 
         if re.fullmatch(r"class\.std::(basic_[io]+stream|basic_ios|ios_base)", type.name):
             return self._opaque(_struct_word(type), type.size)

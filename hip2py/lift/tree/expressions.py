@@ -22,7 +22,7 @@ from hip2py.lang.types import (
     unqualified,
     void,
 )
-from hip2py.lift.tree.definitions import Enumeration
+from hip2py.lift.tree.definitions import Enumeration, Function
 from hip2py.lift.tree.syntax import (
     ANYTHING,
     AddressOf,
@@ -40,6 +40,7 @@ from hip2py.lift.tree.syntax import (
     Logical,
     Member,
     Name,
+    Symbol,
     Text,
     Unary,
     Variable,
@@ -198,7 +199,7 @@ def negate(test: Expression) -> Expression:
     if isinstance(test, Compare):
         if test.operator in ("==", "!=") or not isinstance(test.operands[0].type, FloatType):
             return Compare(boolean, test.operands, _OPPOSITES[test.operator])
-    if isinstance(test, Logical) and all(isinstance(operand, Unary) for operand in test.operands):
+    if isinstance(test, Logical):  # So negating twice always gives back what the source wrote.
         return logical("or" if test.operator == "and" else "and", *map(negate, test.operands))
     return Unary(boolean, (test,), "not")
 
@@ -313,3 +314,9 @@ def substitute(expression: Expression, variable: Variable, value: Expression) ->
     if isinstance(expression, Name):
         return value
     return rebuild(expression, [substitute(operand, variable, value) for operand in expression.operands])
+
+
+def callee_of(call: Expression) -> Function | None:
+    callee = call.operands[0] if isinstance(call, Call) else None
+    function = callee.definition.canonical if isinstance(callee, Symbol) else None
+    return function if isinstance(function, Function) else None

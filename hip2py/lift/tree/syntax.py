@@ -288,6 +288,10 @@ class Assign(Statement):
         return target.variable if isinstance(target, Name) and not self.operator else None
 
 
+class AssignAll(Statement):
+    """values: a value, then the elements and fields that get it, as in `a[i] = b[i] = x`. Only tidying makes it."""
+
+
 class Evaluate(Statement):
     pass
 
@@ -357,6 +361,11 @@ def walk(body: list[Statement]) -> Iterator[Statement]:
         yield (statement := stack.pop())
         for nested in reversed(statement.bodies):
             stack += reversed(nested)
+
+
+def blocks_of(body: list[Statement]) -> list[list[Statement]]:
+    """The body and every list of statements inside it, outer ones first."""
+    return [body, *(nested for statement in walk(body) for nested in statement.bodies)]
 
 
 def reads_of(statement: Statement) -> Iterator[Variable]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -37,9 +38,11 @@ if TYPE_CHECKING:
 
 _LARGEST_LITERAL = 256  # bytes of a local variable's initialiser that are written in place
 _PRIVATE = frozenset(("private", "internal"))
-DISCARDABLE = _PRIVATE | {"linkonce", "linkonce_odr", "available_externally"}
+_DISCARDABLE = _PRIVATE | {"linkonce", "linkonce_odr", "available_externally"}
 _TEXTS = (".str", "__PRETTY_FUNCTION__", "__func__", "__FUNCTION__")
 _ADDRESS = re.compile(r'(?:ptr|noundef|\)) @"?([-\w$.]+)"?(?![-\w$."(])')
+
+_Global = Function | GlobalVariable
 
 
 class Prototype(NamedTuple):
@@ -120,20 +123,20 @@ class Unit:
     def ir_variable(self, name: str) -> ir.GlobalVariable:
         return self._first_module(name).variable(name)
 
-    def _linkage(self, name: str) -> list[str]:
+    def _linkage(self, name: str) -> str:
         module = self._first_module(name)
         line = (
             module.function_lines[name][0] if name in module.function_lines else module.variable_lines[name]
         )
-        return line.partition(" = " if line.startswith("@") else " ")[2].split(maxsplit=1)[:1]
+        return line.partition(" = " if line.startswith("@") else " ")[2].partition(" ")[0]
 
     def is_discardable(self, name: str) -> bool:
-        return not DISCARDABLE.isdisjoint(self._linkage(name))
+        return self._linkage(name) in _DISCARDABLE
 
     def defines(self, name: str) -> bool:
         if self.is_function(name):
             return len(self._first_module(name).function_lines[name]) > 1
-        return self._linkage(name) not in (["external"], ["extern_weak"])
+        return self._linkage(name) not in ("external", "extern_weak")
 
     def is_defined(self, name: str) -> bool:
         """Here, or in another unit of the program."""
@@ -141,9 +144,7 @@ class Unit:
 
     def exported(self) -> list[str]:
         everything = (*self.module.function_lines, *self.module.variable_lines)
-        return [
-            name for name in everything if self.defines(name) and _PRIVATE.isdisjoint(self._linkage(name))
-        ]
+        return [name for name in everything if self.defines(name) and self._linkage(name) not in _PRIVATE]
 
     def subprogram(self, name: str) -> Node | None:
         lines = self.module.function_lines.get(name)
@@ -226,22 +227,36 @@ class Unit:
         name = self.unaliased(name)
         return self.function(name) if self.is_function(name) else self.variable(name)
 
-    def _common_key(self, name: str, is_common: bool) -> object:
-        is_common = not self.defines(name) or (is_common and _PRIVATE.isdisjoint(self._linkage(name)))
-        return (self.side, name, self.distinction(name) if is_common else self)
+    def _defined_once(self, name: str, is_common: bool, make: Callable[[str], _Global]) -> _Global:
+        """With `is_common`, every unit that defines this name means the same by it."""
+        if (home := self.program.home(self, name)) is not self:
+            return home.definition(name)
+        is_common = not self.defines(name) or (is_common and self._linkage(name) not in _PRIVATE)
+        key = (self.side, name, self.distinction(name) if is_common else self)
+        if key not in self.program.common:
+            self.program.common[key] = made = make(name)
+            self.program.schedule(made, self)
+        return self.program.common[key]
 
     def function(self, name: str) -> Function:
         if name not in self._functions:
-            home, common = self.program.home(self, name), self.program.common
-            key = self._common_key(name, self.is_library_function(name))
-            if home is not self:
-                found = home.definition(name)
-            elif (found := common.get(key)) is None:  # type: ignore[assignment]
-                found = common[key] = self._new_function(name)
-                self.program.schedule(found, self)
+            found = self._defined_once(name, self.is_library_function(name), self._new_function)
             assert isinstance(found, Function)
             self._functions[name] = found
         return self._functions[name]
+
+    def c_function(self, name: str, result: ir.Type, parameters: list[ir.Type]) -> Function:
+        """One of the C library that takes and returns scalars, whether or not the module declares it."""
+        returned, *given = (
+            f"i{type.bits}"
+            if isinstance(type, ir.Int)
+            else type.name
+            if isinstance(type, ir.Float)
+            else "ptr"
+            for type in (result, *parameters)
+        )
+        self.module.function_lines.setdefault(name, [f"declare {returned} @{name}({', '.join(given)})"])
+        return self.function(name)
 
     def keeps_abi(self, name: str) -> bool:
         return (self.side, name) in self.program.address_taken
@@ -277,25 +292,20 @@ class Unit:
 
     def variable(self, name: str) -> GlobalVariable:
         if name not in self._variables:
-            home, common = self.program.home(self, name), self.program.common
-            key = self._common_key(name, self.is_discardable(name))
-            if home is not self:
-                found = home.definition(name)
-            elif (found := common.get(key)) is None:  # type: ignore[assignment]
-                declared = self.ir_variable(name)
-                has_debug = declared.debug is not None and self.module.has(name)
-                node = self.module.debug.node(declared.debug or 0).node("var") if has_debug else None
-                found = common[key] = declarations.new_variable(
-                    declared, node, self.maker(declared), self.types
-                )
-                found.type = self._describable(found.type, declared)
-                found.lengths = Speller(self.sources, self.types).lengths(
-                    found.type, None if found.is_library else found.location
-                )
-                self.program.schedule(found, self)
+            found = self._defined_once(name, self.is_discardable(name), self._new_variable)
             assert isinstance(found, GlobalVariable)
             self._variables[name] = found
         return self._variables[name]
+
+    def _new_variable(self, name: str) -> GlobalVariable:
+        declared, node = self.ir_variable(name), None
+        if declared.debug is not None and self.module.has(name):
+            node = self.module.debug.node(declared.debug).node("var")
+        variable = declarations.new_variable(declared, node, self.maker(declared), self.types)
+        variable.type = self._describable(variable.type, declared)
+        location = None if variable.is_library else variable.location
+        variable.lengths = Speller(self.sources, self.types).lengths(variable.type, location)
+        return variable
 
     def _describable(self, ctype: CType, declared: ir.GlobalVariable) -> CType:
         """The IR's own type, if the source's has no field for an address in the initialiser, as for a virtual base."""
@@ -324,9 +334,8 @@ class Unit:
         if self.is_function(name) and (primitive := self.primitive(name)):
             return Builtin(build.VOID_POINTER, (), primitive.name)
         if name.startswith(_TEXTS) and (declared := self.ir_variable(name)).type.align == 1:
-            return build.text(
-                declared.initializer.data[:-1] if isinstance(declared.initializer, ir.Bytes) else b""
-            )
+            text = declared.initializer
+            return build.text((text.data if isinstance(text, ir.Bytes) else bytes(declared.type.size))[:-1])
         self.first_uses.setdefault(name, location)
         return value_of(self.definition(name))
 

@@ -2,6 +2,7 @@
 #include <hip/hip_runtime.h>
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstdio>
 #include <tuple>
 #include <utility>
@@ -104,6 +105,28 @@ BOTH long library(int i) {
   return sum;
 }
 
+// Each loop's last number is that of its type, so one further wraps around.
+BOTH long inclusive_bounds(int i) {
+  int most = INT_MAX - i % 2;
+  unsigned none = i % 3;
+  long least = LONG_MIN + i % 2, trips = 0;
+  for (int n = 0; n <= most; n++) if (++trips > i) break;
+  for (unsigned n = 0; n <= none - 1; n++) if (++trips % 7 == 0) break;
+  for (unsigned n = 0; n <= UINT_MAX; n++) if (++trips % 5 == 0) break;
+  for (size_t row = 0; row < none; row++) for (size_t n = 0; n <= row; n++) trips += n + 1;
+  for (long n = 3; n >= least; n--) if (n == -i) return trips - n;
+  return -1;
+}
+
+BOTH long chains(int i) {
+  int a[4] = {1, 2, 3, 0}, *p[2];
+  a[a[0] & 3] = a[0] = a[i % 4];
+  p[0] = p[1] = a;
+  *p[0] += 5;
+  float x = i % 5 ? i : __builtin_nanf("");
+  return a[0] * 1000 + a[1] * 100 + a[2] * 10 + *p[1] + !(x > 3 && x < 20) * 7 + !(i > 3 && (x < 9 || i == 30));
+}
+
 template <long (*Function)(int)> __global__ void apply(long* results) { results[threadIdx.x] = Function(threadIdx.x); }
 
 template <long (*Function)(int)> void compare(const char* name) {
@@ -122,4 +145,5 @@ template <long (*Function)(int)> void compare(const char* name) {
 int main() {
   COMPARE(vectors), COMPARE(structs), COMPARE(odd_widths), COMPARE(order);
   COMPARE(duffs_device), COMPARE(scopes), COMPARE(builtins), COMPARE(library);
+  COMPARE(inclusive_bounds), COMPARE(chains);
 }

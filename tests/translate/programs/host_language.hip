@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <bitset>
+#include <cfloat>
 #include <chrono>
 #include <cmath>
 #include <complex>
@@ -128,6 +129,24 @@ void numbers(int argc) {
             << std::pow(1.5f, argc + 0.5f) << ' ' << std::round(-2.5 * argc) << ' ' << std::isnan(a / 0 * 0) << '\n';
 }
 
+void long_doubles(int argc) {
+  volatile long double tiny = 1e-310L, odd = 0x1p62L + argc + 0.5L;
+  long double whole, part = std::modf(odd, &whole);
+  std::complex<long double> root = std::sqrt(std::complex<long double>(-2 * argc, 0)) / std::complex<long double>(0, 1);
+  printf("%d %Lg %Lg %.1Lf %.1Lf %.1Lf %Lg\n", std::isnormal(tiny), tiny * 1e-4000L, LDBL_MAX / argc, whole, part, std::round(odd), root.real());
+  double integral, fraction = std::modf(argc + 0.25, &integral);
+  printf("%g %g\n", integral, fraction);
+}
+
+void data() {
+  static struct { unsigned long words[3]; const char* name; } tagged = {{1, 0xD1CEFACE00000000, 0x101}, "tagged"};
+  const char* zeros = "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
+  volatile int jumps = 0;
+  setjmp(landing);
+  if (++jumps < 3) longjmp(landing, 1);
+  printf("%lx %s %d %d\n", tagged.words[1], tagged.name, (int)std::count(zeros, zeros + 41, 0), jumps);
+}
+
 void containers() {
   std::unordered_map<std::string, std::list<int>> lists;
   std::deque<int> queue{5, 3, 9, 1, 7};
@@ -165,7 +184,7 @@ void threads() {
 }
 
 int main(int argc, char** argv) {
-  abi(), objects(), numbers(argc), containers(), threads();
+  abi(), objects(), numbers(argc), long_doubles(argc), data(), containers(), threads();
   if (int how = setjmp(landing)) printf("landed with %d\n", how); else longjmp(landing, 4);
   printf("%d %s %d %d %s\n", total(2, 1, 2.5, 3, 4.5), entries[0].name, entries[0].run(3), *entries[0].where, argv[argc - 1]);
   return 3;
