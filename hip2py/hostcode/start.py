@@ -7,7 +7,7 @@ import linecache
 import marshal
 import os
 import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any, NamedTuple, NoReturn
 
@@ -45,12 +45,14 @@ def run_main(
     initializers: Sequence[Function] = (),
     finalizers: Sequence[Function] = (),
     libraries: Sequence[str] = (),
+    symbols: Callable[[], Mapping[str, int]] = dict,
     warp_size: int = 64,
     architecture: str | None = None,
 ) -> NoReturn:
     """Run `main` with this process's arguments, and exit with its status.
 
     `initializers` run before it, and `finalizers` at exit. `libraries` are the shared libraries that it calls.
+    `symbols` gives addresses that come before any library's.
     """
     options, more_libraries = requested.get()
 
@@ -58,7 +60,7 @@ def run_main(
         for library in (*_STANDARD_LIBRARIES, *libraries, *more_libraries):
             _load_library(library)
         namespaces = _program_modules()
-        return _call(_compiled(main, initializers, finalizers, namespaces), namespaces)
+        return _call(_compiled(main, initializers, finalizers, namespaces), namespaces, symbols())
 
     try:
         process.run(start, options, architecture or architecture_for(warp_size))
@@ -157,8 +159,8 @@ def _address_of(symbol: str) -> int:
     return address
 
 
-def _call(compiled: Compiled, namespaces: dict[str, dict[str, Any]]) -> int:
-    imports = {symbol: _address_of(symbol) for symbol in compiled.imports}
+def _call(compiled: Compiled, namespaces: dict[str, dict[str, Any]], symbols: Mapping[str, int]) -> int:
+    imports = {symbol: symbols.get(symbol) or _address_of(symbol) for symbol in compiled.imports}
     library = linker.load(compiled.code, ("hip2py_main", "hip2py_site"), imports)
     callsite.sites = _Sites(library["hip2py_site"], compiled.sites)
     # A kernel may call through a pointer to a function of any of the modules.

@@ -35,6 +35,7 @@ _MODULE_WORDS = (
     "self",
     "link",
     "run_main",
+    "bundled_symbols",
     "globals",
     *cxx.__all__,
 )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hip2py import lang
+from hip2py.frontend.clang import uses_bundled_library
 from hip2py.frontend.options import CompileOptions
 from hip2py.lang import host
 from hip2py.lift.printing.function_printer import INDENT
@@ -122,7 +123,9 @@ class PackagePrinter:
 
         for_host = builtins & set(host.__all__)
         head = _UNHIDING * self._hides_a_module(module)
-        head += import_lines("hip2py.hostcode", for_host | {"run_main"}) if module.main else []
+        if module.main:
+            head += import_lines("hip2py.build.bundled_symbols", ["bundled_symbols"] * uses_bundled_library())
+            head += import_lines("hip2py.hostcode", for_host | {"run_main"})
         head += import_lines("hip2py.lang", builtins & set(lang.__all__))
         head += import_lines("hip2py.lang.host", () if module.main else for_host)
         head += self._import_lines(module, imports.keys() - later.keys())
@@ -160,6 +163,7 @@ class PackagePrinter:
             "initializers": listed(main.initializers),
             "finalizers": listed(main.finalizers),
             "libraries": f"[{', '.join(map(quoted, self._libraries))}]" if self._libraries else "",
+            "symbols": "bundled_symbols" if uses_bundled_library() else "",
             "warp_size": str(options.warp_size) if is_usual and options.warp_size != 64 else "",
             "architecture": "" if is_usual else quoted(options.architecture),
         }
