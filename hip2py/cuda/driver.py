@@ -41,7 +41,9 @@ class Card:
         try:
             ctypes.CDLL("libcuda.so.1")
         except OSError:
-            raise Hip2pyError("there is no NVIDIA driver: libcuda.so.1 cannot be loaded") from None
+            raise Hip2pyError(
+                "there is no NVIDIA driver: libcuda.so.1 cannot be loaded; install it, or use the CPU"
+            ) from None
         if (version := checked(cu.cuDriverGetVersion())) < _OLDEST_DRIVER:
             raise Hip2pyError(
                 f"the NVIDIA driver supports CUDA {version // 1000}, and {_OLDEST_DRIVER // 1000} is needed"
