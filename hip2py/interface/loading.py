@@ -43,12 +43,15 @@ def load(
     std: str | None = None,
     warp_size: int | None = None,
     fast_math: bool = False,
+    check: bool = False,
     device: str | None = None,
 ) -> Module:
     """Translate the device code of a HIP file, or of HIP text. A string is text if it holds a line break, or holds
     a `{` and names no file."""
     kind, usual_warp_size = Module, 64
     if chosen_device(device) == "cuda":
+        if check:
+            raise ValueError('check=True works only on the CPU; drop it, or pass device="cpu"')
         from hip2py.interface.card import LoadedOnCard
 
         kind, usual_warp_size = LoadedOnCard, 32
@@ -70,8 +73,8 @@ def load(
         flags=("-include", "hip/hip_runtime.h", "-iquote", os.getcwd()),
     )
     if isinstance(source, str) and ("\n" in source or "{" in source and not os.path.isfile(source)):
-        return kind(source, options)
-    return kind(Path(source).absolute(), options)
+        return kind(source, options, check)
+    return kind(Path(source).absolute(), options, check)
 
 
 def _translation(source: str | Path, options: CompileOptions) -> tuple[str, str]:
@@ -113,12 +116,17 @@ class Module:
     _module_type = DeviceModule
     _locator = staticmethod(host_array)
 
-    def __init__(self, source: str | Path, options: CompileOptions) -> None:
-        self._source, self._options = source, options
+    def __init__(self, source: str | Path, options: CompileOptions, check: bool) -> None:
+        self._source, self._options, self._check = source, options, check
         self.python_source, name = _translation(source, options)
-        self._device = self._module_type.from_source(self.python_source, name, warp_size=options.warp_size)
+        self._device = self._start(self.python_source, name)
         self._instances: dict[str, Launcher] = {}
         self._exports = _exports(self._device.namespace)  # From here on, assignment sets device variables.
+
+    def _start(self, python_source: str, name: str) -> DeviceModule:
+        module = self._module_type.from_source(python_source, name, warp_size=self._options.warp_size)
+        module.checks = self._check
+        return module
 
     def __repr__(self) -> str:
         return f"<HIP module with {', '.join(dir(self)) or 'nothing'}>"
@@ -167,9 +175,7 @@ class Module:
             text = f"#include <{text}>" if '"' in text else f'#include "{text}"'
         # Taking its address makes clang instantiate it, and the initialiser shows which kernel it became.
         text += f'\nextern "C" {{ __device__ const void* {_INSTANCE} = (const void*)&{instance}; }}\n'
-        module = self._module_type.from_source(
-            *_translation(text, self._options), warp_size=self._options.warp_size
-        )
+        module = self._start(*_translation(text, self._options))
         symbols, own = module.namespace["SYMBOLS"], self._device.namespace.get("SYMBOLS", {})
         for symbol, variable in symbols.items():
             if isinstance(variable, Variable) and symbol in own:

@@ -16,15 +16,18 @@ def load_ipython_extension(shell: Any) -> None:
 
     def hip(line: str, cell: str) -> None:
         """`%%hip` makes the cell's kernels, structs and variables Python names; `%%hip NAME` gives them as
-        one module. `%%hip --run [OPTIONS]` runs the cell as a program, with the options of `hip2py run`."""
+        one module. Either may start with `--check`, to look for races. `%%hip --run [OPTIONS]` runs the cell
+        as a program, with the options of `hip2py run`."""
         words = shlex.split(line)
         if words[:1] == ["--run"]:
             return _run(cell, words[1:])
+        if check := words[:1] == ["--check"]:
+            del words[0]
         if len(words) > 1 or not all(map(str.isidentifier, words)):
-            raise UsageError("write %%hip, %%hip NAME or %%hip --run [OPTIONS]")
+            raise UsageError("write %%hip [--check] [NAME] or %%hip --run [OPTIONS]")
         try:
             # The first line stands for `%%hip`, so that line numbers are the cell's.
-            module = load(f"\n{cell}")
+            module = load(f"\n{cell}", check=check)
         except Hip2pyError as error:
             raise UsageError(str(error)) from None
         shell.push({words[0]: module} if words else {name: getattr(module, name) for name in dir(module)})

@@ -137,6 +137,17 @@ def test_an_overrun_raises_every_time_and_spares_the_neighbours(module):
         assert np.array_equal(y[:100], floats(100)) and not y[100:].any()
 
 
+def test_races_raise_only_in_a_module_that_checks():
+    source = "template <int Step> __global__ void add(int* p) { p[threadIdx.x * Step] += 1; }"
+    checked, values = hip2py.load(source, check=True), np.zeros(128, np.int32)
+    for _ in range(2):
+        checked["add<1>"][1, 128](values)
+    assert values.tolist() == [2] * 128
+    with pytest.raises(hip2py.KernelFault, match="race: .* of the array p"):
+        checked["add<0>"][1, 128](values)
+    hip2py.load(source)["add<0>"][1, 128](values)
+
+
 def test_a_null_pointer_raises(module):
     with pytest.raises(hip2py.KernelFault, match="null pointer"):
         module.saxpy[1, 256](1, 1, None, floats(1))

@@ -25,6 +25,11 @@ def test_cells_in_a_real_kernel(tmp_path):
         )
         assert execute(client, f"{by_hand}bump[1, 4](v)\nprint(v)") == ("ok", "[ 1  2  5 10]\n")
 
+        racy = "%%hip --check racy\n__global__ void add(int* v) { *v += 1; }"
+        assert execute(client, racy) == ("ok", "")
+        attempt = "try: racy.add[2, 1](v)\nexcept Exception as fault: print(fault.finding.kind)"
+        assert execute(client, attempt) == ("ok", "race\n")
+
         program = '%%hip --run -DN=7\n#include <cstdio>\nint main() { printf("%d\\n", N); }'
         assert execute(client, program) == ("ok", "7\n")
 
