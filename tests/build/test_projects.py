@@ -167,3 +167,23 @@ def test_fortran_without_a_compiler(tmp_path):
     write(tmp_path, FORTRAN)
     result = call(BIN / "hip2py", "run", "main.f90", cwd=tmp_path, env={"PATH": str(tmp_path)})
     assert result.returncode == 1 and "apt install gfortran" in result.stderr
+
+
+def test_the_bundled_library_stands_in_for_the_machines(tmp_path):
+    source = """
+        #include <hip/hip_runtime.h>
+        #include <cmath>
+        #include <iostream>
+        __global__ void root(double* p) { *p = std::sqrt(*p); }
+        int main() {
+          double* p;
+          hipMallocManaged(&p, sizeof *p);
+          *p = 6.25;
+          root<<<1, 1>>>(p);
+          hipDeviceSynchronize();
+          try { std::stoi("x"); } catch (std::invalid_argument&) { std::cout << *p << (_LIBCPP_VERSION > 0); }
+        }
+    """
+    write(tmp_path, {"a.hip": "#include <string>" + source})
+    result = call("hip2py", "run", "a.hip", cwd=tmp_path, env={"HIP2PY_BUNDLED_LIBRARY": "1"})
+    assert (result.returncode, result.stdout) == (0, "2.51"), result.stderr
