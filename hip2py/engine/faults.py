@@ -39,7 +39,8 @@ def register(variant: Variant) -> int:
 
 
 def thread_note(variant: Variant, block: tuple[int, ...], lane: int) -> str:
-    return f"kernel {variant.name}, block {block}, thread {variant.layout.thread(lane)}"
+    block, thread = variant.layout.locate(block, lane)
+    return f"kernel {variant.name}, block {block}, thread {thread}"
 
 
 def describe(allocation: Allocation) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hip2py.errors import Location
@@ -159,17 +160,33 @@ class Layout(NamedTuple):
     huge: bool = False
     # How many of the block's sides only the launch knows: 0, 1 or 3. `block` is then the longest row.
     open_axes: int = 0
+    # The axis, if any, along which lanes run on into the next block. It takes the place of x above. The
+    # grid's rows are cut into groups, and a block runs those that start within it.
+    spans: int | None = None
+
+    @property
+    def rows(self) -> int:
+        """In each plane of the block."""
+        return self.block[0 if self.spans == 1 else 1]
 
     @property
     def lanes(self) -> int:
-        return self.row * self.block[1] * self.block[2]
+        return self.row * self.rows * self.block[2]
 
     @property
     def groups(self) -> int:
         return -(-self.lanes // self.width)
 
     def thread(self, lane: int) -> Dimensions:
-        return lane % self.row, lane // self.row % self.block[1], lane // self.row // self.block[1]
+        return lane % self.row, lane // self.row % self.rows, lane // self.row // self.rows
+
+    def locate(self, block: Sequence[int], lane: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The block and the thread that a lane stands for, while a worker runs `block`."""
+        blocks, threads = list(block), list(self.thread(lane))
+        if (axis := self.spans) is not None:
+            side, (column, threads[1 - axis]) = self.block[axis], threads[:2]
+            blocks[axis], threads[axis] = divmod(round_up(block[axis] * side, self.width) + column, side)
+        return tuple(blocks), tuple(threads)
 
     def most_blocks(self, axis: int) -> int:
         """The longest side of a grid that is not huge."""

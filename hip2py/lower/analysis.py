@@ -1,8 +1,9 @@
 """Everything that the emitter needs to know about a body."""
 
-from hip2py.lower import regions
+from hip2py.lower import ir, regions
 from hip2py.lower.abi import Layout
 from hip2py.lower.ir import Body, Local, Node
+from hip2py.lower.loops import innermost_courses
 from hip2py.lower.patterns import likely_regular
 from hip2py.lower.polling import polling_loops
 from hip2py.lower.private import lay_out
@@ -18,6 +19,8 @@ class Analysis:
         self.shapes = Shapes(body, layout, self.memory, unsteady)
         self.regular = likely_regular(body, self.shapes)
         self.polling = set() if native else polling_loops(body)
+        self.courses = {} if native or layout.huge else innermost_courses(body, self.memory)
+        self.has_barriers = any(op.name in ir.BARRIERS for op in ir.ops(body))
         self.wide: set[Node] = set()
         self.lasting: set[Local] = set()
         # Whether groups can wait for each other at different places. Regions cannot express that, so

@@ -224,6 +224,8 @@ class Builder:
             return self.binary("mul", x, 1 << k % ctype.bits)
         if name == "add" and x.name == "add" and x.args[1].name == "const":
             return self.binary("add", x.args[0], x.args[1].attr + k)
+        if k == 1 and name == "rem":
+            return const(ctype, 0)
         if name in ("div", "rem") and k > 0:
             if x.limit is not None and x.limit < k:
                 return x if name == "rem" else const(ctype, 0)

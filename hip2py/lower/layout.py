@@ -24,23 +24,45 @@ class Positions(Layout):
         if self.row % self.width:
             number = self.number(build)
             return build.binary("rem", number, self.row), build.binary("div", number, self.row)
-        per_row = self.row // self.width
-        first = build.binary("mul", build.binary("rem", self.group(), per_row), self.width)
-        return build.binary("add", first, self.lane()), build.binary("div", self.group(), per_row)
+        column = build.binary("add", self._first_column(build), self.lane())
+        return column, build.binary("div", self.group(), self.row // self.width)
+
+    def _first_column(self, build: Builder) -> Op:
+        return build.binary("mul", build.binary("rem", self.group(), self.row // self.width), self.width)
 
     def _side(self, axis: int) -> Op:
         if axis < self.open_axes:
             return ir.floating("position", u32, f"blockDim.{'xyz'[axis]}", MAX_THREADS_PER_BLOCK)
         return const(u32, self.block[axis])
 
-    def is_thread(self, build: Builder) -> Op:
-        """False in the lanes that pad a row or the last group."""
+    def _block_index(self, axis: int) -> Op:
+        """The block that the worker runs, which the kernel's own `blockIdx` no longer stands for."""
+        return ir.floating("position", u32, f"running.{'xyz'[axis]}", self.most_blocks(axis))
+
+    def _in_grid_row(self, build: Builder, axis: int, column: Op) -> Op:
+        """Where lanes span blocks: the place in the grid's whole row of one of this block's columns."""
+        first = build.binary("mul", self._block_index(axis), self.block[axis])
+        if self.block[axis] % self.width:
+            first = build.binary("and", build.binary("add", first, self.width - 1), -self.width)
+        return build.binary("add", first, column)
+
+    def thread_conditions(self, build: Builder) -> list[Op]:
+        """One of these fails in each lane that pads a row or the last group."""
         if self.open_axes:
             x, y, z = map(self._side, range(3))
-            return build.binary("lt", self.number(build), build.binary("mul", build.binary("mul", x, y), z))
-        if self.row > self.block[0]:
-            return build.binary("lt", self._column_and_row(build)[0], self.block[0])
-        return build.binary("lt", self.number(build), self.lanes)
+            return [build.binary("lt", self.number(build), build.binary("mul", build.binary("mul", x, y), z))]
+        if (axis := self.spans) is not None and self.row > self.block[axis]:
+            side, name = self.block[axis], f"gridDim.{'xyz'[axis]}"
+            end = build.binary("mul", build.binary("add", self._block_index(axis), 1), side)
+            blocks = ir.floating("position", u32, name, self.most_blocks(axis))
+            place = self._in_grid_row(build, axis, self._column_and_row(build)[0])
+            return [
+                build.binary("lt", self._in_grid_row(build, axis, self._first_column(build)), end),
+                build.binary("lt", place, build.binary("mul", blocks, side)),
+            ]
+        if self.spans is None and self.row > self.block[0]:
+            return [build.binary("lt", self._column_and_row(build)[0], self.block[0])]
+        return [build.binary("lt", self.number(build), self.lanes)]
 
     def position(self, build: Builder, op: Op) -> Op:
         name, _, axis_name = op.attr.partition(".")
@@ -54,13 +76,19 @@ class Positions(Layout):
             for lower in range(axis):
                 index = build.binary("div", index, self._side(lower))
             return build.binary("rem", index, self._side(axis))
+        if axis == self.spans and name == "blockIdx":
+            return const(u32, 0)
+        if axis == self.spans and name == "threadIdx":
+            return self._in_grid_row(build, axis, self._column_and_row(build)[0])
         if name == "threadIdx":
             if self.block[axis] == 1:
                 return const(u32, 0)
             if self.block[axis] == self.lanes or (axis == 0 and self.lanes == self.row):
                 return self.number(build)
             column, row = self._column_and_row(build)
-            return column if axis == 0 else build.binary("rem" if axis == 1 else "div", row, self.block[1])
+            if axis == 0 and self.spans is None:
+                return column
+            return build.binary("div" if axis == 2 else "rem", row, self.rows)
         if name == "device" or self.huge:
             return op
         return ir.floating("position", u32, op.attr, self.most_blocks(axis))

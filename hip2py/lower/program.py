@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -152,6 +152,17 @@ class Program:
                     ):
                         found[definition] = None
         return list(found)
+
+
+def reachable_bodies(program: Program, optimize: Callable[[Procedure], ir.Body]) -> dict[Procedure, ir.Body]:
+    bodies: dict[Procedure, ir.Body] = {}
+    pending = program.roots[::-1]
+    while pending:
+        procedure = pending.pop()
+        if procedure not in bodies:
+            bodies[procedure] = optimize(procedure)
+            pending += callees(bodies[procedure])
+    return bodies
 
 
 def _classes(types: list[CType]) -> list[object]:

@@ -49,6 +49,10 @@ def find_wide(body: Body, shapes: Shapes) -> set[Node]:
     for owner in list(wide):
         for part in ir.bodies(owner):
             wide.update(node for node in part if _is_common_exit(node, shapes))
+    # So is a test that lets the whole block do nothing.
+    if body and isinstance(body[-1], If) and shapes.divergence[body[-1]] == BLOCK and not body[-1].orelse:
+        if all(isinstance(op, Op) and (op.name in ir.PURE or op.name == "lookup") for op in body[:-1]):
+            wide.add(body[-1])
     return wide
 
 

@@ -14,7 +14,7 @@ from hip2py.lower.emit.unit import Unit
 from hip2py.lower.emit.values import ValueEmitter
 from hip2py.lower.fields import field_access, joined_stores
 from hip2py.lower.ir import Op
-from hip2py.lower.private import stride_of
+from hip2py.lower.private import storage_of, stride_of
 from hip2py.lower.roots import offset_chain
 from hip2py.lower.shapes import LANE
 from hip2py.lower.slots import accessed_type
@@ -29,6 +29,8 @@ class EffectEmitter(ValueEmitter):
         super().__init__(analysis, unit, is_kernel)
         # The lanes that are running. No effect is written where there may be none.
         self.mask = ALL
+        # The accesses whose bounds were checked before their loop.
+        self.proven: set[Op] = set()
         self._joined = {} if unit.check else joined_stores(analysis.body, self.shapes)
         self._users: dict[Op, list[ir.Node]] = defaultdict(list)
         for node in ir.walk(analysis.body):
@@ -54,32 +56,39 @@ class EffectEmitter(ValueEmitter):
             return f"lookup_common(worker, {self.lanes(root)}, {self.mask})"
         return f"lookup(worker, {self.ref(root)})"
 
-    def _guard(self, access: Op) -> tuple[str, Site]:
-        """The bounds to check an access against, and how to describe it."""
-        action = {"load": "read", "store": "write", "atomic": "update"}[access.name]
-        site = Site(action, access.location, accessed_type(access).size)
-        if not self.unit.bounds:
-            return "None", site
+    def _size_of(self, holder: Op) -> int | str:
+        static = holder.attr
+        if holder.name == "local":
+            return stride_of(holder.attr[0]) * self.layout.width
+        if holder.name == "arguments":
+            return self.unit.argument_bytes
+        if isinstance(static, Variable) and static.space == "dynamic_shared":
+            return f"read(u64, {self.launch}, {offset_of(Launch, 'dynamic_shared_bytes')})"
+        return static.type.size if isinstance(static, Variable) else len(static)
+
+    def extent(self, access: Op) -> str:
+        """The bounds of the object that an access may touch."""
         holder = self.memory.objects[access]
         if holder.name == "lookup":
-            return self.ref(holder), site
+            return self.ref(holder)
         if holder.name == "local":
-            local = holder.attr[0]
-            start = self.ref(ir.floating("private", ir.ptr, local))
-            site = site._replace(text=local.name, local_size=local.size)
-            return f"bounds(worker, {start}, {stride_of(local) * self.layout.width})", site
-        static = holder.attr
-        if holder.name == "arguments":
-            size: int | str = self.unit.argument_bytes
-        elif isinstance(static, Variable) and static.space == "dynamic_shared":
-            size = f"read(u64, {self.launch}, {offset_of(Launch, 'dynamic_shared_bytes')})"
-        else:
-            size = static.type.size if isinstance(static, Variable) else len(static)
-        if isinstance(static, Variable):
-            site = site._replace(text=static.name)
-        if isinstance(size, int) and self._is_within(access, holder, size):
+            return f"bounds(worker, {self.ref(storage_of(holder.attr[0]))}, {self._size_of(holder)})"
+        return self.once(f"bounds(worker, {self.ref(holder)}, {self._size_of(holder)})")
+
+    def _guard(self, access: Op) -> tuple[str, Site]:
+        """The bounds to check an access against, if it needs any, and how to describe it."""
+        action = {"load": "read", "store": "write", "atomic": "update"}[access.name]
+        site = Site(action, access.location, accessed_type(access).size)
+        if not self.unit.bounds or access in self.proven:
             return "None", site
-        return self.once(f"bounds(worker, {self.ref(holder)}, {size})"), site
+        holder = self.memory.objects[access]
+        if holder.name == "local":
+            site = site._replace(text=holder.attr[0].name, local_size=holder.attr[0].size)
+        elif holder.name != "lookup":
+            site = site._replace(text=holder.attr.name if isinstance(holder.attr, Variable) else "")
+            if isinstance(size := self._size_of(holder), int) and self._is_within(access, holder, size):
+                return "None", site
+        return self.extent(access), site
 
     def _is_within(self, access: Op, holder: Op, size: int) -> bool:
         base, terms = offset_chain(access.args[0])
@@ -117,10 +126,21 @@ class EffectEmitter(ValueEmitter):
     def _place(self, access: Op) -> str:
         guard, site = self._guard(access)
         address = self._address(access.args[0])
+        if guard != "None" and not self.unit.check and self._indexes_its_root(access):
+            base, index = access.args[0].args
+            address = f"{self.ref(base)}, {self.ref(index)}, {access.args[0].attr}"
         place = f"{address}, {self.mask}, {guard}, {0 if guard == 'None' else self.unit.site(site)}"
         if self.unit.check and site.local_size is None:
             self._observe(access, address, place, self.unit.site(site))
         return place
+
+    def _indexes_its_root(self, access: Op) -> bool:
+        """Such an index can be compared with a count that is found once."""
+        address, holder = access.args[0], self.memory.objects[access]
+        if access.name == "atomic" or self._varies(address) or address.name != "offset" or address.attr <= 0:
+            return False
+        base, index = address.args
+        return base.name == "argument" and base in holder.args and index.name != "const"
 
     def _observe(self, access: Op, address: str, place: str, site: int) -> None:
         how, mask = self._treatment(access), self.mask
@@ -175,8 +195,12 @@ class EffectEmitter(ValueEmitter):
     def _prefetch(self, access: Op) -> None:
         """A block with many rows makes more streams than the CPU follows. The next blocks continue each row."""
         address, size = access.args[0], accessed_type(access).size
-        columns, *rows = self.layout.block
-        if rows != [1, 1] and self.shapes[address].stride == size and self._kind(access) == "'global'":
+        columns = self.layout.row
+        if (
+            self.layout.lanes > columns
+            and self.shapes[address].stride == size
+            and self._kind(access) == "'global'"
+        ):
             self.suite.add(
                 f"prefetch(offset({self.ref(address)}, {max(2 * columns * size, _PREFETCH_BYTES)}))"
             )

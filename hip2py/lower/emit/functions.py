@@ -3,7 +3,7 @@
 from hip2py.lang.types import round_up, void
 from hip2py.lower.abi import FRAME_ALIGN, Launch, Worker, offset_of
 from hip2py.lower.analysis import Analysis
-from hip2py.lower.emit.control import ControlEmitter
+from hip2py.lower.emit.loops import LoopEmitter
 from hip2py.lower.emit.text import Suite, type_name
 from hip2py.lower.emit.unit import Unit
 from hip2py.lower.emit.wide import BlockEmitter
@@ -13,7 +13,7 @@ from hip2py.lower.ir import Procedure
 _SAVED_REGISTER_BYTES = 16 << 20
 
 
-def _text(decorator: str, header: str, emitter: ControlEmitter, body: Suite) -> str:
+def _text(decorator: str, header: str, emitter: LoopEmitter, body: Suite) -> str:
     function = Suite(header)
     function.items += [emitter.prologue, body]
     return "\n".join([decorator, *function.lines()]) + "\n"
@@ -21,7 +21,7 @@ def _text(decorator: str, header: str, emitter: ControlEmitter, body: Suite) -> 
 
 def _write_turns(name: str, analysis: Analysis, unit: Unit, groups: str) -> tuple[str, str]:
     """A function that runs one group until it must wait, and the line that runs a block with it."""
-    emitter = ControlEmitter(analysis, unit, is_kernel=False)
+    emitter = LoopEmitter(analysis, unit, is_kernel=False)
     suite = emitter.suite
     emitter.prologue.add("begin_turns(worker, frame)")
     emitter.write()
@@ -67,7 +67,7 @@ def write_kernel(procedure: Procedure, analysis: Analysis, unit: Unit) -> str:
 
 
 def write_function(procedure: Procedure, analysis: Analysis, unit: Unit) -> str:
-    emitter = ControlEmitter(analysis, unit, is_kernel=False)
+    emitter = LoopEmitter(analysis, unit, is_kernel=False)
     suite, name, has_lanes = emitter.suite, unit.name(procedure), unit.layout.width > 1
     wrap = "Lanes({})" if has_lanes else "{}"
     parameters = {} if unit.native else {"worker": "ptr"}

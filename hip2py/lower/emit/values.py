@@ -281,11 +281,12 @@ class ValueEmitter:
         fits = size <= _LARGEST_STACK_LOCAL and self.stack_bytes + size <= _MOST_STACK_BYTES
         if self.is_kernel and not fits:
             return self.once(f"offset({self.scratch}, {self.unit.reserve(size)})")
+        return self.stack(size, local.align if self.unit.native else max(local.align, 64))
+
+    def stack(self, size: int, align: int) -> str:
         self.stack_bytes += size
         name = self.fresh("local")
-        self.prologue.add(
-            f"{name} = stack({size}, {local.align if self.unit.native else max(local.align, 64)})"
-        )
+        self.prologue.add(f"{name} = stack({size}, {align})")
         return name
 
     def zero(self, ctype: CType) -> str:

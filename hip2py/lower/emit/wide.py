@@ -2,13 +2,14 @@
 
 from itertools import groupby
 
-from hip2py.lower.emit.control import ControlEmitter, Join
+from hip2py.lower.emit.control import Join
+from hip2py.lower.emit.loops import LoopEmitter
 from hip2py.lower.emit.values import MASK
 from hip2py.lower.ir import Block, Body, Exit, If, Loop, Op
 from hip2py.lower.shapes import BLOCK, LANE, Escapes, merge_escapes
 
 
-class BlockEmitter(ControlEmitter):
+class BlockEmitter(LoopEmitter):
     def write(self) -> None:
         if self.layout.groups == 1:
             return super().write()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from hip2py.lang.types import boolean, i32, i64, u64, void
 from hip2py.lower.ir import ptr
 from hip2py.lower.lanes.code import LIKELY, Code, Value, constant, constants
-from hip2py.lower.lanes.places import Place, one_by_one, read, write
+from hip2py.lower.lanes.places import Place, index_limit, one_by_one, read, write
 from hip2py.lower.lanes.serial import distance, guard_parts, room
 from hip2py.lower.lanes.wave import first_active, has_all, has_any
 
@@ -19,16 +19,22 @@ def _in_no_lane(code: Code, condition: Value, mask: Value) -> Value:
 def _all_within(code: Code, place: Place, index: Value, mask: Value) -> Value:
     if not place.guard:
         return constant(boolean, 1)
-    _, start, size = guard_parts(code, place.guard)
-    first, places = distance(code, place.base, start), room(code, size, place.element.size)
     if index.element.size == 8:
+        _, start, size = guard_parts(code, place.guard)
+        first, places = distance(code, place.base, start), room(code, size, place.element.size)
         offsets = code.binary("add", code.binary("mul", index, place.scale), code.spread(first))
         return _in_no_lane(code, code.binary("icmp uge", offsets, code.spread(places)), mask)
-    left = code.binary("add", code.intrinsic("usub.sat", places, first), place.scale - 1)
-    count = code.intrinsic("umin", code.binary("udiv", left, place.scale), constant(u64, 2**31))
-    return _in_no_lane(
-        code, code.binary("icmp uge", index, code.spread(code.resize(count, index.element))), mask
-    )
+    count = code.resize(code.intrinsic("umin", index_limit(code, place), constant(u64, 2**31)), index.element)
+    return _in_no_lane(code, code.binary("icmp uge", index, code.spread(count)), mask)
+
+
+def with_indexes(code: Code, place: Place) -> Place:
+    """Lanes that are a fixed step apart, as any others are given."""
+    if place.indexes:
+        return place
+    base = code.byte_offset(place.base, min(place.scale, 0) * (code.width - 1))
+    index = constants(i32, range(code.width)[:: 1 if place.scale > 0 else -1])
+    return place._replace(base=base, indexes=index, scale=abs(place.scale))
 
 
 def scattered(

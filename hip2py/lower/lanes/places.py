@@ -2,12 +2,10 @@
 
 from typing import NamedTuple
 
-from hip2py.lang.types import CType, void
-from hip2py.lower.lanes.code import Code, Value, as_mask, llvm_type
-from hip2py.lower.lanes.serial import access_lanes
+from hip2py.lang.types import CType, i32, void
+from hip2py.lower.lanes.code import Code, Value, as_mask, constant, llvm_type
+from hip2py.lower.lanes.serial import access_lanes, distance, guard_parts, room
 
-# A read that may report. It changes nothing that the kernel can see, so other reads may move across it.
-READS_ONLY = "noinline memory(read, inaccessiblemem: readwrite) willreturn"
 # No other worker can see these kinds of memory, so an idle lane may write back what it read.
 UNSHARED = ("private", "shared")
 
@@ -27,14 +25,55 @@ class Place(NamedTuple):
     guard: Value | None
     site: Value
 
+    @property
+    def is_single(self) -> bool:
+        """Whether all lanes have one address."""
+        return not self.indexes.width if self.indexes else not self.scale
+
     def lanes(self, code: Code) -> Value:
         return self.mask or as_mask(code, True)
+
+
+def place_of(
+    element: CType,
+    kind: str,
+    base: Value,
+    index: Value | None,
+    scale: int,
+    mask: Value | bool,
+    guard: Value | None,
+    site: int,
+) -> Place:
+    return Place(
+        element,
+        kind,
+        base,
+        index,
+        scale,
+        mask if isinstance(mask, Value) else None,
+        guard,
+        constant(i32, site),
+    )
+
+
+def out_of_line(how: str, kind: str) -> str:
+    """A helper's attributes. A read may report, but changes nothing that the kernel can see."""
+    is_read = how == "read" and kind != "volatile"
+    return "noinline memory(read, inaccessiblemem: readwrite) willreturn" if is_read else "noinline"
+
+
+def index_limit(code: Code, place: Place) -> Value:
+    """The indexes from 0 up to this one are within the guard."""
+    assert place.guard
+    _, start, size = guard_parts(code, place.guard)
+    first, places = distance(code, place.base, start), room(code, size, place.element.size)
+    left = code.binary("add", code.intrinsic("usub.sat", places, first), place.scale - 1)
+    return code.binary("udiv", left, place.scale)
 
 
 def one_by_one(code: Code, place: Place, how: str, *values: Value) -> Value:
     """Each active lane's access, checked on its own. `how` is read, write or an atomic operation."""
     element, kind, base, index, scale, _, guard, site = place
-    attributes = READS_ONLY if how == "read" and kind != "volatile" else "noinline"
     bits = code.bits(place.lanes(code))
     return code.helper(
         access_lanes,
@@ -48,7 +87,7 @@ def one_by_one(code: Code, place: Place, how: str, *values: Value) -> Value:
         guard,
         site,
         *values,
-        attributes=attributes,
+        attributes=out_of_line(how, kind),
     )
 
 
