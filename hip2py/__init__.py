@@ -31,3 +31,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'hip2py' has no attribute {name!r}")
     globals()[name] = getattr(import_module(f"hip2py.{_HOMES[name]}"), name)
     return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

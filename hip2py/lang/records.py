@@ -74,10 +74,18 @@ class RecordType(CType):
 
     @cached_property
     def fields(self) -> dict[str, Field]:
+        try:
+            return self._lay_out()
+        except Hip2pyError as error:
+            raise Hip2pyError(f"in {self.name}: {error.message}") from None
+
+    def _lay_out(self) -> dict[str, Field]:
         fields = dict(self.base.fields) if self.base else {}
         end = self.base.size * 8 if self.base and fields else 0
         for name, annotation in self.cls.__annotations__.items():
             ctype = evaluate_annotation(annotation, self._namespace)
+            if ctype is self:
+                raise Hip2pyError(f"a struct cannot contain itself; use Ptr[{self.name}]")
             offset, width = self._placement(name)
             if offset is None:
                 offset = natural_offset(0 if self.is_union else end, ctype, width)

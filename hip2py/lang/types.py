@@ -299,6 +299,10 @@ class Volatile:
 
 class Array:
     def __class_getitem__(cls, shape: tuple[Any, ...]) -> CType:
+        if not isinstance(shape, tuple):
+            raise Hip2pyError(
+                "an array needs a length, as in Array[f32, 4]; a parameter is usually a Ptr[f32]"
+            )
         return array_of(as_ctype(shape[0]), *shape[1:])
 
 

@@ -98,6 +98,8 @@ def write_value(memory: memoryview, ctype: CType, value: Any, locate: Callable[[
         value = Address(value)
     elif callable(value):
         return write_value(memory, ctype, value(), locate)
+    elif hasattr(value, "__array__"):
+        value = value.tolist()
     if isinstance(value, str | bytes):
         value = Address(text_bytes(value)) if isinstance(ctype, AddressType) else text_bytes(value)
 

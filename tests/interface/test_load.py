@@ -83,6 +83,13 @@ def test_names_are_those_of_the_source():
         module.turn = 1
 
 
+def test_a_kernel_over_16_bit_floats_keeps_its_name():
+    module = hip2py.load("__global__ void scale(_Float16* x, _Float16 by, __bf16*) { *x *= by; }")
+    values = np.array([1.5], np.float16)
+    module.scale[1, 1](values, 3, None)
+    assert values == 4.5
+
+
 def test_vector_types_take_plain_arrays(module):
     out = np.zeros(3, np.float32)
     module.lengths[1, 3](floats(12).reshape(3, 4), out)
