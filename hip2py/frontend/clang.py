@@ -108,7 +108,8 @@ def _bundled_header_flags(language: str) -> list[str]:
 def language_of(source: Path, options: CompileOptions) -> str:
     language = options.language or LANGUAGES.get(source.suffix.lower())
     if language is None:
-        raise Hip2pyError(f"cannot tell the language of {source}; name it with one of {' '.join(LANGUAGES)}")
+        advice = f"name it with one of {' '.join(LANGUAGES)}; a program's own arguments go after `--`"
+        raise Hip2pyError(f"cannot tell the language of {source}; {advice}")
     return "hip" if source.suffix == ".C" and not options.language else language
 
 
@@ -185,10 +186,6 @@ def unoptimised_ir(source: Path, options: CompileOptions, side: Side, *extra: st
 
 def device_ir(source: Path, options: CompileOptions) -> str:
     return unoptimised_ir(source, options, "device")[0]
-
-
-def host_ir(source: Path, options: CompileOptions) -> str:
-    return unoptimised_ir(source, options, "host")[0]
 
 
 def search_path(language: str, options: CompileOptions) -> list[str]:

@@ -111,6 +111,25 @@ def read_everything(text):
         node.name, node.tag, node.nodes("elements"), node.location, node.scope_numbers, node.scopes()
 
 
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("!1 = !DILexicalBlock(scope: !2)\n!2 = !DILexicalBlock(scope: !1)", "a scope inside itself"),
+        ("%a = type { %b }\n%b = type { %a }", "expected a type"),
+        (f"@a = external global {'[1 x ' * 2000}i8{']' * 2000}", "nested deeper"),
+    ],
+    ids=["scopes", "types", "brackets"],
+)
+def test_what_has_no_end_is_refused(text, problem):
+    with pytest.raises(IRError, match=problem):
+        read_everything(text)
+
+
+def test_named_types_nest_to_any_depth():
+    lines = [f"%t{n} = type {{ i8, %t{n + 1} }}" for n in range(2000)]
+    assert Module("\n".join([*lines, "%t2000 = type { i8 }"])).named_type("t0").size == 2001
+
+
 ODD_PIECES = [
     "9" * 30,
     "9" * 5000,

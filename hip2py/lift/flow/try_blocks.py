@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 
 from hip2py.lift.flow.graph import Node
 from hip2py.lift.flow.structure import Jump, Label
@@ -53,7 +54,7 @@ def _copied(statements: list[Statement]) -> list[Statement]:
 
 
 def wrap_in_tries(statements: list[Statement], scopes: list[Scope], parents: dict[Node, Node]) -> None:
-    wrapper = _Wrapper(parents)
+    wrapper = _Wrapper(parents, {node for scope in scopes for node in scope.nodes})
     # The inner ones come first. Nothing shows what lies around a `catch (...)`.
     for scope in sorted(scopes, key=lambda scope: (scope.chain()[-1] is CALLER, -len(scope.chain()))):
         wrapper.wrap(statements, scope)
@@ -62,28 +63,38 @@ def wrap_in_tries(statements: list[Statement], scopes: list[Scope], parents: dic
 
 
 class _Wrapper:
-    def __init__(self, parents: dict[Node, Node]) -> None:
+    def __init__(self, parents: dict[Node, Node], clauses: set[Node]) -> None:
         self._parents = parents
+        self._clauses = clauses
         self._own: dict[Statement, set[Scope]] = {}
         self._handled: dict[Statement, Scope] = {}
+        # Every scope asks these of every statement. They hold until something inside it is wrapped.
+        self._exposed: dict[Statement, set[Scope]] = {}
+        self._jumps: dict[Statement, set[Node]] = {}
 
     def exposed(self, statement: Statement) -> set[Scope]:
         """Where the exceptions that leave a statement must go."""
+        if statement in self._exposed:
+            return self._exposed[statement]
         if statement not in self._own:
             self._own[statement] = scopes_of(statement)
-        found = set(self._own[statement])
+        found = self._exposed[statement] = set(self._own[statement])
         for body in statement.bodies[1:] if statement in self._handled else statement.bodies:
-            for nested in body:
-                found |= self.exposed(nested)
+            found.update(*map(self.exposed, body))
         if (scope := self._handled.get(statement)) and scope.catches and scope.parent:
             found.add(scope.parent)
         return found
 
+    def _jumps_from(self, statements: list[Statement]) -> set[Node]:
+        for statement in filterfalse(self._jumps.__contains__, statements):
+            self._jumps[statement] = {part.node for part in walk([statement]) if isinstance(part, Jump)}
+        return set().union(*map(self._jumps.__getitem__, statements))
+
     def wrap(self, statements: list[Statement], scope: Scope) -> None:
-        position = 0
-        while position < len(statements):
-            statement = statements[position]
-            exposed = self.exposed(statement)
+        # The list changes as runs of it are wrapped, but never before the position that was reached.
+        for position, statement in enumerate(statements):
+            if scope not in (exposed := self.exposed(statement)):
+                continue
             # A cleanup goes as close to the calls as it can, since its object may not exist before them.
             is_apart = bool(
                 scope.cleanup
@@ -96,28 +107,24 @@ class _Wrapper:
                 is_apart = any(isinstance(part, Label) and part.node in clauses for part in walk([statement]))
             if exposed == {scope} and not is_apart:
                 self._wrap_run(statements, position, scope)
-            elif (
-                scope in self._own[statement]
-            ):  # A branch's test needs a `try` that its arms must stay out of.
+                continue
+            if scope in self._own[statement]:
+                # A branch's test needs a `try` that its arms must stay out of.
                 test = build.name(Variable("tmp", statement.values[0].type))
                 statements.insert(position, Assign(statement.location, [test, statement.values[0]]))
                 statement.values, self._own[statement] = [test], set()
+                del self._exposed[statement]
                 self._wrap_run(statements, position, scope)
-            elif scope in exposed:
+            else:
                 for body in statement.bodies[1:] if statement in self._handled else statement.bodies:
                     self.wrap(body, scope)
-            position += 1
+                del self._exposed[statement]
+                self._jumps.pop(statement, None)
 
     def _wrap_run(self, statements: list[Statement], start: int, scope: Scope) -> None:
         # A label may be inside only if all the jumps to it are.
-        outside = {part.node for part in walk(statements[:start]) if isinstance(part, Jump)}
-        outside |= {
-            node
-            for part in walk(statements)
-            for own in scopes_of(part)
-            for s in own.chain()
-            for node in s.nodes
-        }
+        earlier = self._jumps_from(statements[:start])
+        outside = earlier | self._clauses
         end = last = start + 1
         while last < len(statements) and self.exposed(statement := statements[last]) <= {scope}:
             if isinstance(statement, Label) and (statement.node in outside or statement.ends_loop):
@@ -127,23 +134,16 @@ class _Wrapper:
         handlers = (
             [_copied(scope.cleanup)] if scope.cleanup else [[Jump(None, node=node)] for node in scope.nodes]
         )
-        is_alone = not any(scope in self.exposed(other) for other in statements[end:])
-        if scope.catches and is_alone and not self._jumps_to(statements[:start], scope):
+        is_first = scope.catches and earlier.isdisjoint(scope.nodes)
+        if is_first and not any(scope in self.exposed(other) for other in statements[end:]):
             handlers = [
                 self._take_clause(statements, end, node, scope.parent) or [Jump(None, node=node)]
                 for node in scope.nodes
             ]
-            end = self._extended(
-                statements,
-                end,
-                outside | {part.node for body in handlers for part in walk(body) if isinstance(part, Jump)},
-            )
+            end = self._extended(statements, end, outside.union(*map(self._jumps_from, handlers)))
         attempt = Try(None, [], [statements[start:end], *handlers], catches=list(scope.catches))
         self._handled[attempt] = scope
         statements[start:end] = [attempt]
-
-    def _jumps_to(self, statements: list[Statement], scope: Scope) -> bool:
-        return any(isinstance(part, Jump) and part.node in scope.nodes for part in walk(statements))
 
     def _extended(self, statements: list[Statement], end: int, outside: set[Node]) -> int:
         """What cannot throw may still be part of the source's `try`, which a clause must not run."""

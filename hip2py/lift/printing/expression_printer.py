@@ -331,13 +331,9 @@ class ExpressionPrinter(NamePrinter):
             else:
                 text += f" {value.operator} " * bool(text) + code
             right = code.rpartition(" ")[2]
-            is_name = (
-                is_ordering
-                and right.isidentifier()
-                and isinstance(part, Compare)
-                and code.endswith(f"{part.operator} {right}")
-            )
-            middle = f"{right} {part.operator[0]}" if is_name and isinstance(part, Compare) else None
+            middle = None
+            if isinstance(part, Compare) and is_ordering and right.isidentifier():
+                middle = f"{right} {part.operator[0]}" if code.endswith(f"{part.operator} {right}") else None
         return text
 
     def _compare(self, value: Compare) -> Code:

@@ -25,19 +25,15 @@ class _IdentityPrinter(CallPrinter):
 
 
 def merge_twins(definitions: Iterable[Function | GlobalVariable], sources: Sources) -> None:
-    groups = defaultdict(list)
+    groups: dict[object, list[Function | GlobalVariable]] = defaultdict(list)
     for definition in definitions:
         if isinstance(definition, Function) and definition.body and definition.decorator != "kernel":
             place = definition.owner if definition.owner and definition.is_library else definition.location
             groups[place, definition.names[0]].append(definition)
         elif isinstance(definition, GlobalVariable) and definition.is_constant and definition.location:
-            groups[definition.location, definition.maker].append(definition)  # type: ignore[arg-type]
+            groups[definition.location, definition.maker].append(definition)
     # The host may call a device function, but not the other way.
-    waiting = [
-        sorted(group, key=lambda d: getattr(d, "decorator", "") == "host")
-        for group in groups.values()
-        if len(group) > 1
-    ]
+    waiting = [sorted(group, key=_is_on_host) for group in groups.values() if len(group) > 1]
     changed = True
     while changed:  # Merging two callees may make their callers alike.
         changed = False
@@ -50,12 +46,13 @@ def merge_twins(definitions: Iterable[Function | GlobalVariable], sources: Sourc
                     definition.merge_into(twin)
         waiting = [group for group in waiting if sum(d.canonical is d for d in group) > 1]
     for group in waiting:
-        if {getattr(d, "decorator", "") for d in group if d.canonical is d} == {"device", "host"}:
-            for function in group:
-                if getattr(function, "decorator", "") == "host":
-                    function.names = [
-                        f"{name}_on_host" for name in function.names if not name.startswith("__")
-                    ]
+        if len({_is_on_host(d) for d in group if d.canonical is d}) == 2:
+            for function in filter(_is_on_host, group):
+                function.names = [f"{name}_on_host" for name in function.names if not name.startswith("__")]
+
+
+def _is_on_host(definition: Definition) -> bool:
+    return isinstance(definition, Function) and definition.decorator == "host"
 
 
 def _text(definition: Function | GlobalVariable, sources: Sources) -> tuple[object, ...]:

@@ -42,8 +42,7 @@ def quoted(data: bytes | str) -> str:
 
 
 def member_name(value: Literal) -> str | None:
-    members = value.type.members if isinstance(value.type, Enumeration) else {}
-    return next((name for name, number in members.items() if number == value.value), None)
+    return value.type.members_by_value.get(value.value) if isinstance(value.type, Enumeration) else None
 
 
 class NamePrinter:

@@ -21,9 +21,8 @@ def _may_share(first: Variable, second: Variable) -> bool:
 
 
 def name_variables(body: Body, reserved: Container[str]) -> dict[Variable, str]:
-    spans = {
-        variable: [-1, -1] for variable in body.parameters
-    }  # the first and last statement that mentions it
+    # The first and the last statement that mention each.
+    spans = {variable: [-1, -1] for variable in body.parameters}
     read = set(body.parameters)
     for position, statement in enumerate(walk(body.statements)):
         read.update(reads_of(statement))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
@@ -97,6 +98,25 @@ class Record(Definition, CType):
         ordered = sorted(self.fields, key=lambda member: member.bit_offset)
         return any(a.end_bit > b.bit_offset for a, b in zip(ordered, ordered[1:], strict=False))
 
+    @cached_property
+    def _in_order(self) -> list[Field] | None:
+        """The fields by offset, if each byte is in one at most. An array of no length covers all after it."""
+        is_simple = not self.has_overlap and all(member.type.size for member in self.fields)
+        return sorted(self.fields, key=lambda member: member.bit_offset) if is_simple else None
+
+    def fields_at(self, offset: int) -> list[Field]:
+        """Those that hold a byte, other than bit fields."""
+        near = self.fields
+        if self._in_order:
+            after = bisect_right(self._in_order, offset, key=lambda member: member.offset)
+            near = self._in_order[max(after - 1, 0) : after]
+        return [
+            member
+            for member in near
+            if member.bit_width is None and member.offset <= offset
+            if offset * 8 < member.end_bit or not member.type.size
+        ]
+
     @property
     def has_constructor(self) -> bool:
         own = any(function.special == "__init__" for function in self.overloads)
@@ -114,6 +134,11 @@ class Enumeration(Definition, IntType):
         self.members: dict[str, int] = {}
         self.is_scoped = False
         self._constants: dict[str, Constant] = {}
+
+    @cached_property
+    def members_by_value(self) -> dict[int | float, str]:
+        """The first that has each."""
+        return {value: name for name, value in reversed(self.members.items())}
 
     def constant(self, member: str) -> Constant:
         """A member under its own name, as C++ has it."""

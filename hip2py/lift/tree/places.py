@@ -83,11 +83,9 @@ def _search(address: Address, wanted: Callable[[Address], bool]) -> Address | No
         index, rest = divmod(offset, place.type.element.size)
         return _search(Address(build.element(place, _index(index)), rest), wanted)
     if isinstance(place.type, Record):
-        for field in place.type.fields:
-            inside = field.offset <= offset and (offset * 8 < field.end_bit or not field.type.size)
-            if inside and field.bit_width is None:
-                if found := _search(Address(build.member(place, field), offset - field.offset), wanted):
-                    return found
+        for field in place.type.fields_at(offset):
+            if found := _search(Address(build.member(place, field), offset - field.offset), wanted):
+                return found
     return None
 
 

@@ -75,11 +75,8 @@ class HostUnit(Unit):
     def _on_device(self) -> dict[str, str]:
         """For the host's name of each kernel and device variable, the device's."""
         pairs = {}
-        for call in (
-            (i for block in self.module.blocks(_REGISTRATION) for i in block.instructions)
-            if self.module.has(_REGISTRATION)
-            else ()
-        ):
+        blocks = self.module.blocks(_REGISTRATION) if self.module.has(_REGISTRATION) else []
+        for call in (instruction for block in blocks for instruction in block.instructions):
             given = [operand.name for operand in call.operands[1:] if isinstance(operand, ir.Global)]
             if given and isinstance(text := self.ir_variable(given[-1]).initializer, ir.Bytes):
                 is_managed = len(given) > 1 and given[1].endswith(".managed")
