@@ -22,10 +22,10 @@ from hip2py.lower import ir
 from hip2py.lower.abi import Layout
 from hip2py.lower.builder import Builder
 from hip2py.lower.optimize import Optimizer
-from hip2py.lower.pipeline import deep_recursion
 from hip2py.lower.polling import polling_loops
 from hip2py.lower.program import Namespace, Program, reachable_bodies
 from hip2py.lower.typer import Resolver
+from hip2py.recursion import deep_recursion
 
 _TRIPLE = "nvptx64-nvidia-cuda"
 # Later cards run this one's PTX too.

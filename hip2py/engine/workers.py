@@ -28,6 +28,7 @@ _EXPORTS = {
         "hip2py_grid_sync",
     ),
     "hip2py.engine.native.bounds": ("hip2py_lookup", "hip2py_permit", "hip2py_fail"),
+    "hip2py.engine.native.deferred": ("hip2py_defer",),
     "hip2py.engine.native.turns": ("hip2py_take_turns",),
     "hip2py.engine.native.transfers": ("move_pieces",),
     "hip2py.engine.native.heap": ("hip2py_malloc", "hip2py_free"),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hip2py.errors import Location
 from hip2py.lang.functions import Function
 from hip2py.lang.records import Struct, at
-from hip2py.lang.types import Array, Func, Ptr, i32, round_up, u8, u32, u64, void
+from hip2py.lang.types import Array, Func, Ptr, f32, f64, i32, i64, round_up, u8, u32, u64, void
 
 
 class Extent(Struct):
@@ -72,6 +72,17 @@ class Group(Struct):
     follows_waves: bool
 
 
+class Deferred(Struct):
+    """An object whose atomic additions wait in a copy."""
+
+    start: u64
+    size: u64
+    is_float: bool
+    unit: i32
+
+
+DEFERRED_TYPES = {i32, u32, i64, u64, f32, f64}
+MOST_DEFERRED, MOST_DEFERRED_BYTES = 4, 1 << 20
 SETTLED_READS = 2048
 
 
@@ -97,6 +108,8 @@ class Worker(Struct):
     counting: i32
     counted: i32
     jump_buffer: Array[u64, 64]
+    copies: u64
+    deferred: Array[Deferred, MOST_DEFERRED]
     # The rest is for --check. An epoch counts barriers.
     serial: u64
     epoch: u32
@@ -110,6 +123,8 @@ class Worker(Struct):
     settled: Array[u64, SETTLED_READS, 2]
 
 
+# At both ends of the scratch memory, for the idle lanes of a vector that reaches past a shared array.
+SCRATCH_MARGIN = 128 * 1024
 # The most alignment that a vector of lanes can need.
 FRAME_ALIGN = 1024
 FINISHED, AT_BARRIER, AT_GRID_BARRIER, POLLING = range(4)

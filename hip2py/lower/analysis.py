@@ -2,6 +2,7 @@
 
 from hip2py.lower import ir, regions
 from hip2py.lower.abi import Layout
+from hip2py.lower.deferring import deferred_additions
 from hip2py.lower.ir import Body, Local, Node
 from hip2py.lower.loops import innermost_courses
 from hip2py.lower.patterns import likely_regular
@@ -20,6 +21,7 @@ class Analysis:
         self.regular = likely_regular(body, self.shapes)
         self.polling = set() if native else polling_loops(body)
         self.courses = {} if native or layout.huge else innermost_courses(body, self.memory)
+        self.deferred = deferred_additions(body, self.memory) if is_kernel else {}
         self.has_barriers = any(op.name in ir.BARRIERS for op in ir.ops(body))
         self.wide: set[Node] = set()
         self.lasting: set[Local] = set()

@@ -16,6 +16,7 @@ from hip2py.lower.program import Program
 from hip2py.lower.rebuild import Rebuilder, Source
 from hip2py.lower.roots import Roots, offset_chain
 from hip2py.lower.slots import plan_promotion
+from hip2py.lower.unrolling import plan_unrolling
 
 
 class Optimizer:
@@ -36,12 +37,13 @@ class Optimizer:
             body = rebuilder.run(source, procedure.location)
             tidy.remove_dead(body)
             plan = plan_promotion(body)
-            unfinished = turn == 0 or plan or rebuilder.unfinished or self._expands_copies
+            unrolled = {} if plan or not self._layout else plan_unrolling(body)
+            unfinished = turn == 0 or plan or unrolled or rebuilder.unfinished or self._expands_copies
             self._expands_copies = not unfinished and self._settle_copies(body)
             if not (unfinished or self._expands_copies):
                 break
             tidy.nest_early_exits(body)
-            source = Source(body, plan)
+            source = Source(body, plan, unrolled)
         for op in ir.ops(body):
             if op.name == "unsupported":
                 raise Hip2pyError(op.attr, op.location)

@@ -1,24 +1,11 @@
-"""Guesses which varying addresses often turn out to be consecutive, or all the same."""
+"""Guesses which varying addresses often turn out to be close together."""
 
 from hip2py.lower import ir
 from hip2py.lower.ir import Body, Op, Register
 from hip2py.lower.shapes import LANE, Shapes
 
-_KEEP_A_PATTERN = {
-    "add",
-    "sub",
-    "or",
-    "convert",
-    "bitcast",
-    "offset",
-    "select",
-    "min",
-    "max",
-    "and",
-    "rem",
-    "div",
-    "shr",
-}
+_KEEP_A_PATTERN = {"add", "sub", "and", "or", "xor", "div", "rem", "shr", "min", "max", "select"}
+_KEEP_A_PATTERN |= {"convert", "bitcast", "offset", "floor", "ceil", "trunc", "rint"}
 
 
 def likely_regular(body: Body, shapes: Shapes) -> set[Op]:

@@ -1,8 +1,6 @@
 """The passes from a kernel's Python to the text of its numba functions, in order."""
 
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from hip2py.lang.functions import Function
@@ -16,6 +14,7 @@ from hip2py.lower.emit.unit import Unit
 from hip2py.lower.optimize import Optimizer
 from hip2py.lower.program import Namespace, Program, reachable_bodies
 from hip2py.lower.typer import Resolver, Typer
+from hip2py.recursion import deep_recursion
 
 HEADER = "from hip2py.lower.lanes import *\n"
 
@@ -26,17 +25,6 @@ class Lowered(NamedTuple):
     text: str
     entries: list[str]
     unit: Unit
-
-
-@contextmanager
-def deep_recursion() -> Iterator[None]:
-    """The passes recurse once for each level of nesting and of inlined calls."""
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, 20_000))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
 
 
 @deep_recursion()

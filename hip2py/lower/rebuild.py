@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from hip2py.errors import Location
@@ -25,9 +25,11 @@ _MOST_SPECULATED = 8
 class Source:
     """A body to copy, and what need be found only once however often it is inlined."""
 
-    def __init__(self, body: Body, plan: Plan) -> None:
+    def __init__(self, body: Body, plan: Plan, unrolled: Mapping[Loop, int] | None = None) -> None:
         self.body = body
         self.plan = plan
+        # The loops to write out, and how many turns each takes.
+        self.unrolled = unrolled or {}
         # Dicts serve as ordered sets, so that the output is the same on every run.
         self.written: dict[ir.Node, dict[Variable, None]] = {}
         self.variables = self._find_writes(body)
@@ -278,6 +280,10 @@ class Rebuilder:
 
     def _copy_loop(self, node: Loop) -> bool:
         build, state = self._build, self._frame.state
+        if node in self._frame.source.unrolled:
+            self.unfinished = True
+            if not all(self._copy_body(node.body) for _ in range(self._frame.source.unrolled[node] + 1)):
+                return False
         loop = Loop(location=node.location or self._frame.caller)
         carried = {variable: Register(variable.type, loop) for variable in self._frame.source.written[node]}
 

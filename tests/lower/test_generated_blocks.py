@@ -1,14 +1,16 @@
 """Random kernels with barriers, divergence and every kind of address, against a thread-by-thread model."""
 
+import math
 import os
 import random
 import runpy
+from collections import namedtuple
 from itertools import product
 
 import numpy as np
 import pytest
 
-SEEDS = range(int(os.environ.get("HIP2PY_TEST_SEEDS", 30)))
+SEEDS = range(int(os.environ.get("HIP2PY_TEST_SEEDS", 45)))
 BLOCKS = [
     (64, 1, 1),
     (100, 1, 1),
@@ -18,11 +20,12 @@ BLOCKS = [
     (1, 40, 1),
     (7, 1, 1),
     (1, 1, 1),
-    (128, 1, 1),
+    (96, 1, 1),
 ]
 GRID = (2, 2, 1)
-TABLE = 1024
+TABLE, SUMS = 1024, 50
 VARIABLES = "abcd"
+Position = namedtuple("Position", "x y z")
 # The kernel's integers wrap by themselves, and the model's `u32` does it for Python's.
 MODEL = {
     "u8": lambda x: x % 2**8,
@@ -58,10 +61,12 @@ class Writer:
             f"(t + n) % {self.pick(8, 24, 'n')}",
             f"t // {self.pick(4, 32, 'n')}",
             "min(t, n)",
+            f"t ^ {self.pick(1, 8, 32, 'n')}",
+            "t * n // 50",
             "u8(t + 200)",
             "u64(u32(t + n)) * 2",
             self.common(),
-            f"{self.value(1)} % {TABLE}",
+            f"{self.value(self.pick(0, 0, 1))} % {TABLE}",
         )
 
     def value(self, depth=2):
@@ -80,6 +85,8 @@ class Writer:
             f"{self.pick('min', 'max')}({x}, {y})",
             f"({x} if {self.condition(0)} else {y})",
             f"table[{self.index()}]",
+            f"u32({self.pick('bytes', 'longs')}[{self.index()}])",
+            f"u32(u64({x}) * u64({y}) // {self.pick(1000003, 'u64(n)', f'u64(u32({y} | 1))')})",
             f"own[{x} % 6]",
         )
 
@@ -106,7 +113,7 @@ class Writer:
     def statement(self, depth, in_step, in_loop):
         kinds = (
             ["assign"] * 3
-            + ["own", "out", "return"]
+            + ["own", "out", "return", "walk", "count"]
             + ["if", "if", "for"] * bool(depth)
             + ["leave"] * in_loop
         )
@@ -122,6 +129,10 @@ class Writer:
             yield f"own[{self.value(1)} % 6] = {self.value(1)}"
         elif kind == "out":
             yield f"out[me * 8 + {self.pick(4, 5, f'4 + {self.value(1)} % 4')}] = {self.value(1)}"
+        elif kind == "walk":
+            yield from self.walk(variable)
+        elif kind == "count":
+            yield f"add_to(sums, {self.pick('n', 't', self.value(1))} % {SUMS}, {self.value(1)})"
         elif kind == "return":
             yield from (f"if {self.value(1)} % 16 == 5:", f"    out[me * 8] = {variable}", "    return")
         elif kind == "leave":
@@ -148,60 +159,83 @@ class Writer:
             yield from self.nested(f"for {counter} in range({bounds}):", depth - 1, common, not common)
             yield f"    {variable} = u32({variable} + {counter})"
 
-    def body(self):
+    def walk(self, variable):
+        """A loop along a row of the thread's own, which may end at the table's last element."""
+        source, step = self.pick("table", "table", "bytes", "longs"), self.pick(0, 1, 1, 2, 3)
+        yield f"start = {self.pick('t * 9', 't * n', self.value(1))} % {TABLE - 110}"
+        yield f"start = {self.pick('start', f'u32({TABLE - 111} - start)')}"
+        yield f"for step in range({self.pick('n', 'u32(t % 37)', 'u32(3)')}):"
+        for field in range(self.pick(1, 1, 2)):
+            yield f"    {variable} = u32({variable} * 3 + u32({source}[start + step * {step} + {field}]))"
+        if self.random.random() < 0.3:
+            yield f"    out[me * 8 + 4 + step % 4] = {variable}"
+
+    def body(self, has_barriers):
         yield from (f"{name} = {self.pick('t', 'n', 'tx', 'table[t]')}" for name in VARIABLES)
         yield from (
             "own = local(u32, 6)",
             "for k in range(6):",
             "    own[k] = u32(t + k)",
-            "tile[t] = t",
-            "syncthreads()",
+            *["tile[t] = t", "syncthreads()"] * has_barriers,
         )
         for _ in range(3):
-            yield from self.statements(2, True, False)
+            yield from self.statements(2, has_barriers, False)
         yield from (f"out[me * 8 + {index}] = {name}" for index, name in enumerate(VARIABLES))
 
 
-def as_kernel(lines, block, path):
-    head = [
-        f"threads = {np.prod(block)}",
-        "tile = shared(u32, 128)",
+# Where threads share nothing, they know only their place in the grid, and lanes may span blocks.
+POSITIONS = {
+    True: [
         "tx, ty, bx, by = threadIdx.x, threadIdx.y, blockIdx.x, blockIdx.y",
         "t = (threadIdx.z * blockDim.y + ty) * blockDim.x + tx",
         "me = (by * gridDim.x + bx) * threads + t",
-    ]
-    body = "\n    ".join(head + lines)
+    ],
+    False: [
+        "x, y = blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y",
+        "me = (threadIdx.z * gridDim.y * blockDim.y + y) * gridDim.x * blockDim.x + x",
+        "t, tx, ty, bx, by = {0}, x, y % 40, u32(n & 1), u32(n >> 1 & 1)",
+    ],
+}
+PARAMETERS = "table: Ptr[u32], bytes: Ptr[u8], longs: Ptr[u64], n: u32, sums: Ptr[u32], out: Ptr[u32]"
+
+
+def as_kernel(lines, path):
+    body = "\n    ".join(lines)
     path.write_text(
-        f"from hip2py.lang import *\n@kernel\ndef k(table: Ptr[u32], n: u32, out: Ptr[u32]) -> None:\n    {body}\n"
+        "from hip2py.lang import *\n"
+        "@device\ndef add_to(sums: Ptr[u32], i: u32, x: u32) -> None:\n    atomicAdd(addr(sums[i]), x)\n"
+        f"@kernel\ndef k({PARAMETERS}) -> None:\n    {body}\n"
     )
     return runpy.run_path(str(path))["k"]
 
 
-def modelled(lines, block, table, n):
-    namespace = dict(MODEL)
-    body = "\n    ".join(lines).replace("syncthreads()", "yield")
-    exec(f"def thread(table, n, out, threads, tile, tx, ty, bx, by, t, me):\n    {body}", namespace)
-    threads = int(np.prod(block))
-    out = [0] * (8 * threads * GRID[0] * GRID[1])
-    for number, (by, bx) in enumerate(product(range(GRID[1]), range(GRID[0]))):
-        shared = table, n, out, threads, [0] * threads
-        running = [
-            namespace["thread"](
-                *shared, t % block[0], t // block[0] % block[1], bx, by, t, number * threads + t
-            )
-            for t in range(threads)
-        ]
+def add_to(sums, index, value):
+    sums[index] = (sums[index] + value) % 2**32
+
+
+def modelled(lines, block, inputs):
+    namespace = dict(MODEL, add_to=add_to, blockDim=Position(*block), gridDim=Position(*GRID))
+    body = "\n    ".join([*lines, "yield"]).replace("syncthreads()", "yield")
+    exec(f"def thread(table, bytes, longs, n, sums, out, tile, blockIdx, threadIdx):\n    {body}", namespace)
+    sums, out = [0] * SUMS, [0] * (8 * math.prod(block) * math.prod(GRID))
+    for block_index in product(*map(range, GRID)):
+        shared = *inputs, sums, out, [0] * 128, Position(*block_index)
+        running = [namespace["thread"](*shared, Position(*index)) for index in product(*map(range, block))]
         while running:
             running = [thread for thread in running if next(thread, "ended") is None]
-    return out
+    return sums, out
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_lanes_agree_with_threads(seed, tmp_path):
-    lines, block, n = list(Writer(seed).body()), BLOCKS[seed % len(BLOCKS)], 20 + seed % 17
+    block, n, has_barriers = BLOCKS[seed % len(BLOCKS)], 20 + seed % 17, seed % 5 < 3
+    positions = [line.format("xy"[seed // 5 % 2]) for line in POSITIONS[has_barriers]]
+    lines = [f"threads = {math.prod(block)}", *positions, *Writer(seed).body(has_barriers)]
     table = np.random.default_rng(seed).integers(0, 2**32, TABLE, np.uint32) >> np.uint32(seed % 2 * 26)
     table[n] %= TABLE
-    expected = modelled(lines, block, table.tolist(), n)
-    out = np.zeros(len(expected), np.uint32)
-    as_kernel(lines, block, tmp_path / "kernel.py")[GRID, block](table, n, out)
-    assert out.tolist() == expected
+    tables = table, table.astype(np.uint8), table * np.uint64(2**31 + 1)
+    expected = modelled(lines, block, [*(each.tolist() for each in tables), n])
+    sums, out = (np.zeros(len(each), np.uint32) for each in expected)
+    lines = ["tile = shared(u32, 128)"] * has_barriers + lines
+    as_kernel(lines, tmp_path / "kernel.py")[GRID, block](*tables, n, sums, out)
+    assert (sums.tolist(), out.tolist()) == expected

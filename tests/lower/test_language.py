@@ -131,6 +131,29 @@ def test_division_is_exact(by):
     assert np.array_equal(out[:, :7].T, expected)
 
 
+@kernel
+def long_divisions(x: Ptr[u64], y: Ptr[u64], out: Ptr[u64]) -> None:
+    t = blockIdx.x * blockDim.x + threadIdx.x
+    row = out + 5 * t
+    row[0], row[1], row[2] = x[t] // y[t], x[t] % y[blockIdx.x], x[t] % 1000000007
+    row[3], row[4] = cdiv(i64(x[t]), i64(y[t])), cmod(i64(x[t]), -10)
+
+
+def test_division_of_64_bits_is_exact():
+    random, count = np.random.default_rng(0), 1 << 14
+    x, y = random.integers(0, 2**64, (2, count), np.uint64) >> random.integers(0, 64, (2, count), np.uint64)
+    y[::7], x[::11] = ~y[::7], 2**64 - 1
+    y[y == 0] = 1
+    # Just on a multiple, and just under one.
+    x[::2] = x[::2] // y[::2] * y[::2] - (np.arange(0, count, 2) % 4 == 0)
+    out = np.zeros((count, 5), np.uint64)
+    long_divisions[count // 64, 64](x, y, out)
+    signed, by = x.view(np.int64), y.view(np.int64)
+    quotient = (signed - np.fmod(signed, by)) // by
+    expected = [x // y, x % y[: count // 64].repeat(64), x % 1000000007, quotient, np.fmod(signed, -10)]
+    assert np.array_equal(out.T, [each.view(np.uint64) for each in expected])
+
+
 def test_division_by_zero_does_not_trap():
     out = np.zeros((64, 8), np.int64)
     divisions[1, 64](np.full(64, -(2**31), np.int32), 0, np.array([0, -1] * 32, np.int32), out)

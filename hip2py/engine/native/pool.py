@@ -1,5 +1,6 @@
 """Deals a launch's blocks out to the workers, in increasing order."""
 
+from hip2py.engine.native.deferred import settle
 from hip2py.engine.native.system import (
     longjmp,
     map_zeros,
@@ -28,7 +29,15 @@ from hip2py.lang.primitives import (
     memcpy,
 )
 from hip2py.lang.types import Ptr, i32, u32, u64, void
-from hip2py.lower.abi import ARGUMENTS_OFFSET, REQUEST_BYTES, Launch, Worker
+from hip2py.lower.abi import (
+    ARGUMENTS_OFFSET,
+    MOST_DEFERRED,
+    MOST_DEFERRED_BYTES,
+    REQUEST_BYTES,
+    SCRATCH_MARGIN,
+    Launch,
+    Worker,
+)
 
 OUT_OF_MEMORY = 2
 # Enough for the last chunks to even out the workers, and few enough to keep each one long.
@@ -53,7 +62,9 @@ def prepare(worker: Ptr[Worker]) -> None:
 def release(worker: Ptr[Worker]) -> None:
     if worker.scratch_bytes:
         munmap(worker.scratch, worker.scratch_bytes)
-    worker.scratch_bytes = 0
+    if worker.copies:
+        munmap(Ptr[void](worker.copies), MOST_DEFERRED * MOST_DEFERRED_BYTES)
+    worker.scratch_bytes = worker.copies = 0
 
 
 @device
@@ -75,7 +86,7 @@ def work(worker: Ptr[Worker], launch: Ptr[Launch], just_once: bool = False) -> N
     worker.group = 0
     worker.frames.start = worker.stack.start
     worker.frames.size = u64(local(u64, 1)) - worker.stack.start
-    if not _has_scratch(worker, launch.dynamic_shared_offset + launch.dynamic_shared_bytes):
+    if not _has_scratch(worker, launch.dynamic_shared_offset + launch.dynamic_shared_bytes + SCRATCH_MARGIN):
         atomic_store(addr(launch.error), OUT_OF_MEMORY)
     # A fault that ends the kernel comes back here.
     elif not setjmp(worker.jump_buffer):
@@ -92,6 +103,7 @@ def work(worker: Ptr[Worker], launch: Ptr[Launch], just_once: bool = False) -> N
                 atomicAdd(addr(launch.finished_blocks), 1)
             if just_once:
                 break
+    settle(worker)
 
 
 @device

@@ -32,6 +32,8 @@ class EffectEmitter(ValueEmitter):
         # The accesses whose bounds were checked before their loop.
         self.proven: set[Op] = set()
         self._joined = {} if unit.check else joined_stores(analysis.body, self.shapes)
+        self._deferred = {} if unit.check else analysis.deferred
+        self._copies: dict[Op, str] = {}
         self._users: dict[Op, list[ir.Node]] = defaultdict(list)
         for node in ir.walk(analysis.body):
             for arg in ir.operands(node):
@@ -125,6 +127,8 @@ class EffectEmitter(ValueEmitter):
 
     def _place(self, access: Op) -> str:
         guard, site = self._guard(access)
+        # Reading around the lanes takes the object's bounds, whether or not they need checking.
+        guard = self.extent(access) if self._near(access) else guard
         address = self._address(access.args[0])
         if guard != "None" and not self.unit.check and self._indexes_its_root(access):
             base, index = access.args[0].args
@@ -182,15 +186,17 @@ class EffectEmitter(ValueEmitter):
             place = f"{self._address(field.record)}, {self.mask}, {guard}, {self.unit.site(site)}"
             return f"load_field({type_name(op.type)}, {field.number}, {self._kind(op)}, {place})"
         self._prefetch(op)
-        return f"{'gather' if self._is_irregular(op) else 'load'}({type_name(op.type)}, {self._kind(op)}, {self._place(op)})"
+        if self.shapes[op.args[0]].level == LANE:
+            return f"gather({type_name(op.type)}, {self._near(op)}, {self._kind(op)}, {self._place(op)})"
+        return f"load({type_name(op.type)}, {self._kind(op)}, {self._place(op)})"
 
-    def _is_irregular(self, access: Op) -> bool:
-        address = access.args[0]
-        return (
-            self.shapes[address].level == LANE
-            and address not in self.analysis.regular
-            and address.name != "param"
-        )
+    def _near(self, access: Op) -> int:
+        """How many lanes in a row are likely to be close in memory."""
+        address, (_, width, row, *_) = access.args[0], self.layout
+        is_likely = address in self.analysis.regular or address.name == "param"
+        if self.shapes[address].level != LANE or not is_likely or self._kind(access) == "'private'":
+            return 0
+        return row if row < self.layout.lanes and row in (4, 8) else width
 
     def _prefetch(self, access: Op) -> None:
         """A block with many rows makes more streams than the CPU follows. The next blocks continue each row."""
@@ -224,13 +230,24 @@ class EffectEmitter(ValueEmitter):
             text = self.vector(value)
         else:
             text = f"last_lane({self.lanes(value)}, {self.mask})" if self._varies(value) else self.ref(value)
-        return (
-            f"{'scatter' if self._is_irregular(op) else 'store'}({text}, {self._kind(op)}, {self._place(op)})"
-        )
+        if self.shapes[address].level == LANE:
+            return f"scatter({text}, {self._near(op)}, {self._kind(op)}, {self._place(op)})"
+        return f"store({text}, {self._kind(op)}, {self._place(op)})"
+
+    def _copy_for(self, addition: Op) -> str:
+        holder = self.memory.objects[addition]
+        if holder not in self._copies:
+            own, *others = map(self.extent, [addition, *self._deferred[addition]])
+            apart = f"lies_apart({', '.join([own, *others])})"
+            self._copies[holder] = self.once(
+                f"defer({len(self._copies)}, {type_name(addition.type)}, {own}, {apart})"
+            )
+        return self._copies[holder]
 
     def _atomic(self, op: Op) -> str:
         operation, (address, *values) = op.attr.operation, op.args
-        head = f"atomic({type_name(op.type)}, {operation!r}, {self._kind(op)}, {self._place(op)}"
+        start = f"add_later({self._copy_for(op)}, " if op in self._deferred else "atomic("
+        head = f"{start}{type_name(op.type)}, {operation!r}, {self._kind(op)}, {self._place(op)}"
         if not self._varies(op):
             return f"{head}, {', '.join(map(self.ref, values))})"
         exact = isinstance(op.type, IntType) or (isinstance(op.type, FloatType) and op.type.bits > 16)

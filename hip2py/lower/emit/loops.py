@@ -95,6 +95,6 @@ class LoopEmitter(ControlEmitter):
             return super()._load(op)
         tile, offset, first = self._tiled[op]
         if first:
-            where = f"{self._address(first.address)}, {self.mask}, {self.extent(op)}"
+            where = f"{self._kind(op)}, {self._address(first.address)}, {self.mask}, {self.extent(op)}, 0"
             self.suite.add(f"advance_tile({tile}, {first.unit}, {first.step}, {first.offset}, {where})")
         return f"load_tiled({type_name(op.type)}, {tile}, {offset}, {self._kind(op)}, {self._place(op)})"

@@ -3,7 +3,7 @@
 from hip2py.errors import Hip2pyError, Location
 from hip2py.lang.types import round_up
 from hip2py.lang.variables import Variable
-from hip2py.lower.abi import SITE_INDEX_SHIFT, SITE_WRITES, Layout, Site
+from hip2py.lower.abi import SCRATCH_MARGIN, SITE_INDEX_SHIFT, SITE_WRITES, Layout, Site
 from hip2py.lower.ir import Procedure
 
 # Between shared arrays, so that a pointer just past one is in no other.
@@ -23,7 +23,7 @@ class Unit:
         self.statics: dict[Variable | bytes, int] = {}
         self.shared: dict[Variable, int] = {}
         self.functions: dict[Procedure, str] = {}
-        self.scratch_bytes = 0
+        self.scratch_bytes = SCRATCH_MARGIN
         self.argument_bytes = 0
         self.private_start = 0
         self.externs: dict[str, Location | None] = {}

@@ -19,6 +19,8 @@ from hip2py.lang.types import (
     void,
 )
 from hip2py.lower.ir import guard, ptr
+from hip2py.lower.lanes.deferred import add_later, defer
+from hip2py.lower.lanes.division import divide, remainder
 from hip2py.lower.lanes.jit import Lanes, jit
 from hip2py.lower.lanes.memory import atomic, gather, load, load_field, prefetch, scatter, store, store_fields
 from hip2py.lower.lanes.numbers import (
@@ -31,7 +33,6 @@ from hip2py.lower.lanes.numbers import (
     convert,
     copysign,
     ctz,
-    divide,
     fabs,
     floor,
     fma,
@@ -42,7 +43,6 @@ from hip2py.lower.lanes.numbers import (
     offset,
     popc,
     ramp,
-    remainder,
     rint,
     select,
     spread,

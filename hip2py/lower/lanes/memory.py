@@ -11,7 +11,7 @@ from hip2py.lang.types import CType, i32, i64
 from hip2py.lower.lanes import runs
 from hip2py.lower.lanes.code import LIKELY, Code, Operation, Value, constant
 from hip2py.lower.lanes.gathers import scattered, with_indexes
-from hip2py.lower.lanes.numbers import bitcast
+from hip2py.lower.lanes.numbers import reinterpreted
 from hip2py.lower.lanes.places import Place, index_limit, one_by_one, out_of_line, place_of
 from hip2py.lower.lanes.serial import access, checked_access
 from hip2py.lower.lanes.wave import first_active
@@ -36,7 +36,7 @@ def _once_by_index(code: Code, place: Place, how: str, lane: Value, *values: Val
     return code.helper(checked_access, element, how, kind, *where, *values, attributes=out_of_line(how, kind))
 
 
-def _indexed(code: Code, place: Place, value: Value | None, maybe_regular: bool) -> Value:
+def _indexed(code: Code, place: Place, value: Value | None, near: int = 0) -> Value:
     if place.element.size > 8:
         return one_by_one(code, place, "write" if value else "read", *filter(None, [value]))
     place = with_indexes(code, place)
@@ -48,7 +48,7 @@ def _indexed(code: Code, place: Place, value: Value | None, maybe_regular: bool)
         place._replace(mask=None),
         code.bits(place.lanes(code)),
         value,
-        maybe_regular,
+        near,
         attributes=attributes,
     )
 
@@ -61,7 +61,7 @@ def load(code: Code, element: CType, *where: Any) -> Value:
     return (
         code.helper(runs.load_run, place, 0)
         if runs.is_run(code, place, False)
-        else _indexed(code, place, None, bool(place.indexes))
+        else _indexed(code, place, None)
     )
 
 
@@ -76,7 +76,7 @@ def _store(code: Code, value: Value, place: Place) -> Value:
         return _once(code, place, "write", value)
     if runs.is_run(code, place, True):
         return code.helper(runs.store_run, place, ((0, place.site, value),))
-    return _indexed(code, place, value, bool(place.indexes))
+    return _indexed(code, place, value)
 
 
 @Operation
@@ -85,14 +85,14 @@ def store(code: Code, value: Value, *where: Any) -> Value:
 
 
 @Operation
-def gather(code: Code, element: CType, *where: Any) -> Value:
-    """A load that does not look for a pattern in its indexes."""
-    return _indexed(code, place_of(element, *where), None, False)
+def gather(code: Code, element: CType, near: int, *where: Any) -> Value:
+    """Each `near` lanes in a row are likely to be close in memory; none are if it is 0."""
+    return _indexed(code, place_of(element, *where), None, near)
 
 
 @Operation
-def scatter(code: Code, value: Value, *where: Any) -> Value:
-    return _indexed(code, place_of(value.element, *where), value, False)
+def scatter(code: Code, value: Value, near: int, *where: Any) -> Value:
+    return _indexed(code, place_of(value.element, *where), value, near)
 
 
 @Operation
@@ -103,24 +103,26 @@ def store_fields(
     element = parts[2].element
     place = place_of(element, kind, base, None, stride, mask, guard, parts[1])
     fields = tuple(
-        (number, constant(i32, site), bitcast.build(code, element, value))
+        (number, constant(i32, site), reinterpreted(code, element, value))
         for number, site, value in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
     )
     if runs.is_run(code, place, True):
         code.helper(runs.store_run, place, fields)
         return
     for number, site, value in fields:
-        assert value
         _store(code, value, place._replace(base=code.byte_offset(base, number * element.size), site=site))
+
+
+def update(code: Code, place: Place, how: str, *values: Value) -> Value:
+    """With one address and scalar values it is made once; otherwise once for each active lane."""
+    if place.is_single and not any(value.width for value in values):
+        return _once(code, place, how, *values)
+    return one_by_one(code, place, how, *values)
 
 
 @Operation
 def atomic(code: Code, element: CType, how: str, *rest: Any) -> Value:
-    """With one address and scalar values it is made once; otherwise once for each active lane."""
-    place, values = place_of(element, *rest[:7]), rest[7:]
-    if place.indexes or place.scale or any(value.width for value in values):
-        return one_by_one(code, place, how, *values)
-    return _once(code, place, how, *values)
+    return update(code, place_of(element, *rest[:7]), how, *rest[7:])
 
 
 prefetch = Operation(runs.prefetch)

@@ -35,7 +35,7 @@ def alike(code: Code, *operands: Operand) -> list[Value]:
     return [code.spread(x, width) if isinstance(x, Value) else constant(element, x, width) for x in operands]
 
 
-def _sign(value: Value) -> str:
+def sign_letter(value: Value) -> str:
     return "s" if isinstance(value.element, IntType) and value.element.signed else "u"
 
 
@@ -48,10 +48,10 @@ def operator(code: Code, symbol: str, left: Operand, right: Operand) -> Value:
     if isinstance(x.element, FloatType):
         return code.binary(_FLOAT[symbol], x, y)
     if symbol in ("<<", ">>"):
-        shift = "shl" if symbol == "<<" else "ashr" if _sign(x) == "s" else "lshr"
+        shift = "shl" if symbol == "<<" else "ashr" if sign_letter(x) == "s" else "lshr"
         return code.binary(shift, x, code.binary("and", y, _bits(x) - 1))
     if symbol in _ORDER:
-        return code.binary(f"icmp {_sign(x)}{_ORDER[symbol]}", x, y)
+        return code.binary(f"icmp {sign_letter(x)}{_ORDER[symbol]}", x, y)
     return code.binary({"==": "icmp eq", "!=": "icmp ne", **_INTEGER}[symbol], x, y)
 
 
@@ -61,84 +61,12 @@ def arithmetic(code: Code, name: str, flags: str, left: Operand, right: Operand)
     return code.binary(f"f{name} {flags}", *alike(code, left, right))
 
 
-def _divide(code: Code, name: str, left: Operand, right: Operand) -> Value:
-    x, y = alike(code, left, right)
-    if isinstance(x.element, FloatType):
-        return code.binary("fdiv", x, y)
-    if not isinstance(right, Value) and right not in (0, -1):
-        return code.binary(_sign(x) + name, x, y)
-    if x.width and _bits(x) <= 32 and isinstance(right, Value) and not right.width:
-        quotient = _divide_by_scalar(code, x, right)
-        return (
-            quotient
-            if name == "div"
-            else code.binary("sub", x, code.binary("mul", quotient, code.spread(_nonzero(code, right))))
-        )
-    # The CPU traps on a zero divisor and on the lowest value over -1. Both divide by 1 instead.
-    assert isinstance(x.element, IntType)
-    traps = code.binary("icmp eq", y, 0)
-    if x.element.signed:
-        overflows = code.binary(
-            "and", code.binary("icmp eq", x, x.element.lowest), code.binary("icmp eq", y, -1)
-        )
-        traps = code.binary("or", traps, overflows)
-    y = code.select(traps, constant(x.element, 1, x.width), y)
-    if not x.width or _bits(x) > 64:
-        return code.binary(_sign(x) + name, x, y)
-    quotient = (
-        code.helper(_divide_64, x, y, attributes="noinline memory(none)")
-        if _bits(x) == 64
-        else _divide_as_floats(code, x, y)
-    )
-    return quotient if name == "div" else code.binary("sub", x, code.binary("mul", quotient, y))
-
-
-def _nonzero(code: Code, y: Value) -> Value:
-    return code.select(code.binary("icmp eq", y, 0), constant(y.element, 1), y)
-
-
-def _divide_by_scalar(code: Code, x: Value, y: Value) -> Value:
-    """Half a unit keeps the product further from an integer than the reciprocal's error can reach."""
-    real = code.cast(f"{_sign(x)}itofp", x, f64)
-    half = constant(f64, 0.5, x.width)
-    biased = code.binary("fadd", real, code.intrinsic("copysign", half, real) if _sign(x) == "s" else half)
-    inverse = code.binary("fdiv", constant(f64, 1), code.cast(f"{_sign(y)}itofp", _nonzero(code, y), f64))
-    quotient = code.cast(f"fpto{_sign(x)}i", code.binary("fmul", biased, code.spread(inverse)), x.element)
-    # Only the lowest value over -1 is out of range.
-    return code.like(quotient, f"freeze {quotient}")
-
-
-def _divide_as_floats(code: Code, x: Value, y: Value) -> Value:
-    """CPUs divide no integer vectors. A float with more digits than the operands gives the exact quotient."""
-    real = f32 if _bits(x) <= 16 else f64
-    quotient = code.binary("fdiv", *(code.cast(f"{_sign(x)}itofp", operand, real) for operand in (x, y)))
-    return code.cast(f"fpto{_sign(x)}i", quotient, x.element)
-
-
-def _divide_64(code: Code, x: Value, y: Value) -> Value:
-    high = code.binary("lshr", code.binary("or", x, y), 31)
-    is_small = code.binary("icmp eq", code.bits(code.binary("icmp ne", high, 0)), 0)
-    code.return_if(
-        is_small,
-        lambda: code.resize(_divide_as_floats(code, code.resize(x, i32), code.resize(y, i32)), x.element),
-    )
-    return code.binary(f"{_sign(x)}div", x, y)
-
-
-@Operation
-def divide(code: Code, left: Operand, right: Operand) -> Value:
-    return _divide(code, "div", left, right)
-
-
-@Operation
-def remainder(code: Code, left: Operand, right: Operand) -> Value:
-    return _divide(code, "rem", left, right)
-
-
 def _extreme(name: str) -> Operation:
     def build(code: Code, left: Operand, right: Operand) -> Value:
         x, y = alike(code, left, right)
-        return code.intrinsic(f"{name}num" if isinstance(x.element, FloatType) else _sign(x) + name, x, y)
+        return code.intrinsic(
+            f"{name}num" if isinstance(x.element, FloatType) else sign_letter(x) + name, x, y
+        )
 
     return Operation(build)
 
@@ -202,8 +130,7 @@ def from_bits(code: Code, element: CType, bits: int) -> Value:
     return code.cast("bitcast", constant(INTEGERS[element.size * 8, False], bits), element)
 
 
-@Operation
-def bitcast(code: Code, element: CType, x: Value) -> Value:
+def reinterpreted(code: Code, element: CType, x: Value) -> Value:
     return code.cast(
         "inttoptr" if element is ptr else "ptrtoint" if x.element is ptr else "bitcast", x, element
     )
@@ -282,8 +209,8 @@ def converted(code: Code, element: CType, x: Value) -> Value:
     if isinstance(element, IntType):
         return code.resize(x, element) if isinstance(x.element, IntType) else _to_integer(code, x, element)
     if isinstance(x.element, IntType):
-        return code.cast(f"{_sign(x)}itofp", x, element)
+        return code.cast(f"{sign_letter(x)}itofp", x, element)
     return code.cast("fpext" if element is f64 else "fptrunc", x, element)
 
 
-convert = Operation(converted)
+convert, bitcast = Operation(converted), Operation(reinterpreted)

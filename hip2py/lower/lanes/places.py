@@ -62,11 +62,11 @@ def out_of_line(how: str, kind: str) -> str:
     return "noinline memory(read, inaccessiblemem: readwrite) willreturn" if is_read else "noinline"
 
 
-def index_limit(code: Code, place: Place) -> Value:
-    """The indexes from 0 up to this one are within the guard."""
+def index_limit(code: Code, place: Place, span: int = 0) -> Value:
+    """How many indexes, from 0, have their element within the guard, or `span` bytes if that is given."""
     assert place.guard
     _, start, size = guard_parts(code, place.guard)
-    first, places = distance(code, place.base, start), room(code, size, place.element.size)
+    first, places = distance(code, place.base, start), room(code, size, span or place.element.size)
     left = code.binary("add", code.intrinsic("usub.sat", places, first), place.scale - 1)
     return code.binary("udiv", left, place.scale)
 

@@ -1,12 +1,14 @@
 """Accesses whose lanes lie a few elements apart. One comparison checks them all, and one vector moves them."""
 
-from hip2py.lang.types import boolean, i32, void
+from collections.abc import Collection
+
+from hip2py.lang.types import boolean, i32, i64, void
 from hip2py.lower.fields import MOST_FIELDS
 from hip2py.lower.ir import ptr
 from hip2py.lower.lanes.code import LIKELY, Code, Value, constant
 from hip2py.lower.lanes.places import UNSHARED, Place, one_by_one, read, write
-from hip2py.lower.lanes.serial import distance, guard_parts, permit, room
-from hip2py.lower.lanes.wave import first_active, has_all
+from hip2py.lower.lanes.serial import guard_parts, is_within, permit
+from hip2py.lower.lanes.wave import first_active, has_all, last_active
 
 # A field's number in each lane's record, the site that stores it, and its value.
 Field = tuple[int, Value, Value]
@@ -19,14 +21,25 @@ def is_run(code: Code, place: Place, writes: bool) -> bool:
     return not place.indexes and not rest and place.element.size <= 8 and abs(step) <= longest
 
 
-def _span(code: Code, place: Place) -> tuple[Value, Value]:
-    """The lowest address of all the lanes' records, and whether they all lie within the guard."""
+def _span(code: Code, place: Place, numbers: Collection[int]) -> tuple[Value, Value]:
+    """The lowest address of all the lanes' records, and whether one vector may reach these fields."""
     lowest = code.byte_offset(place.base, min(place.scale, 0) * (code.width - 1))
-    if not place.guard:
-        return lowest, constant(boolean, 1)
-    _, start, size = guard_parts(code, place.guard)
-    places = room(code, size, abs(place.scale) * code.width)
-    return lowest, code.binary("icmp ult", distance(code, lowest, start), places)
+    fits = is_within(code, lowest, abs(place.scale) * code.width, place.guard)
+    if place.kind == "shared" and place.guard:
+        fits = code.helper(_fits_in_shared, place, fits, min(numbers), max(numbers))
+    return lowest, fits
+
+
+def _fits_in_shared(code: Code, place: Place, all_fit: Value, first_field: int, last_field: int) -> Value:
+    """Shared arrays have the worker's own memory around them, so only the active lanes need be within."""
+    code.return_if(all_fit, lambda: constant(boolean, 1), LIKELY)
+    ends = [first_active(code, place.lanes(code)), last_active(code, place.lanes(code))]
+    fits = []
+    for lane, number in zip(ends if place.scale > 0 else ends[::-1], (first_field, last_field), strict=True):
+        record = code.binary("mul", code.resize(lane, i64), place.scale)
+        address = code.byte_offset(_field(code, place, number).base, record)
+        fits.append(is_within(code, address, place.element.size, place.guard))
+    return code.binary("and", *fits)
 
 
 def _field(code: Code, place: Place, number: int) -> Place:
@@ -46,7 +59,7 @@ def _is_refused_whole(code: Code, place: Place) -> bool:
 def load_run(code: Code, place: Place, number: int) -> Value:
     """Field `number` of each lane's record. All fields read the same span, which LLVM then reads once."""
     step = place.scale // place.element.size
-    lowest, fits = _span(code, place)
+    lowest, fits = _span(code, place, [number])
 
     def at_once() -> Value:
         # Within the guard, idle lanes can be read too.
@@ -62,8 +75,8 @@ def load_run(code: Code, place: Place, number: int) -> Value:
 
 def store_run(code: Code, place: Place, fields: tuple[Field, ...]) -> None:
     step, width = place.scale // place.element.size, code.width
-    lowest, fits = _span(code, place)
     columns = {number: value for number, _, value in fields}
+    lowest, fits = _span(code, place, columns)
 
     def at_once(mask: Value | None) -> None:
         if step == 1:

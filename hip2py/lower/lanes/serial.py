@@ -129,6 +129,13 @@ def room(code: Code, size: Value, span: int) -> Value:
     return code.intrinsic("usub.sat", size, constant(u64, span - 1))
 
 
+def is_within(code: Code, address: Value, span: int, guard: Value | None) -> Value:
+    if not guard:
+        return constant(boolean, 1)
+    _, start, size = guard_parts(code, guard)
+    return code.binary("icmp ult", distance(code, address, start), room(code, size, span))
+
+
 def permit(
     code: Code, worker: Value, site: Value, lane: Value, address: Value, start: Value, size: Value
 ) -> Value:
@@ -155,7 +162,7 @@ def checked_access(
     if not guard:
         return access(code, element, how, kind, address, *values)
     worker, start, size = guard_parts(code, guard)
-    fits = code.binary("icmp ult", distance(code, address, start), room(code, size, element.size))
+    fits = is_within(code, address, element.size, guard)
     allowed, outside = code.label(), code.label()
     code.do(f"br {fits}, label %{allowed}, label %{outside}, {LIKELY}\n{outside}:")
     refused = code.binary("xor", permit(code, worker, site, lane, address, start, size), 1)
@@ -184,6 +191,12 @@ def access(code: Code, element: CType, how: str, kind: str, address: Value, *val
     if how == "cas":
         pair = code.like(values[0], f"cmpxchg {address}, {values[0]}, {values[1]} seq_cst {order}")
         return code.like(pair, f"extractvalue {{{ctype}, i1}} {pair.ref}, 0")
+    if how in ("min", "max"):
+        # Most of these change nothing, and a read leaves the cache line with every worker.
+        seen = code.emit(element, 0, f"load atomic {ctype}, {address} {order}")
+        bits = integer_of_bits(element.size * 8)
+        old, new = (code.cast("bitcast", x, bits) for x in (seen, _updated(code, how, seen, *values)))
+        code.return_if(code.binary("icmp eq", old, new), lambda: seen)
     if isinstance(element, FloatType):
         return _update_by_swapping(code, how, address, values[0])
     sign = "" if isinstance(element, IntType) and element.signed else "u"

@@ -6,7 +6,7 @@ from hip2py.lang.types import CType, boolean, i64, u32, u64
 from hip2py.lower.builder import unsigned_of_size
 from hip2py.lower.lanes import gathers
 from hip2py.lower.lanes.code import LIKELY, Code, Operation, Value, constant, constants
-from hip2py.lower.lanes.numbers import bitcast
+from hip2py.lower.lanes.numbers import reinterpreted
 from hip2py.lower.lanes.places import Place, out_of_line, place_of
 from hip2py.lower.lanes.runs import prefetch
 from hip2py.lower.lanes.serial import distance, guard_parts, room
@@ -41,7 +41,7 @@ def advance_tile(
     code: Code, words: Value, state: Value, unit: int, step: int, reach: int, *where: Any
 ) -> None:
     """`reach` is how many bytes of each row this turn will read."""
-    code.helper(_advance, words, state, step, reach, place_of(unsigned_of_size(unit), "global", *where, 0))
+    code.helper(_advance, words, state, step, reach, place_of(unsigned_of_size(unit), *where))
 
 
 def _advance(code: Code, words: Value, state: Value, step: int, reach: int, place: Place) -> None:
@@ -119,7 +119,7 @@ def _load_tiled(code: Code, words: Value, state: Value, offset: int, place: Plac
         if size < 4:
             shift = code.spread(code.binary("mul", code.binary("and", position, 3), 8))
             value = code.resize(code.binary("lshr", value, shift), unsigned_of_size(size))
-        return bitcast.build(code, place.element, value) or value
+        return reinterpreted(code, place.element, value)
 
     code.return_if(_get(code, state, _IS_FILLED), from_tile, LIKELY)
     bits = code.bits(place.lanes(code))
@@ -128,6 +128,6 @@ def _load_tiled(code: Code, words: Value, state: Value, offset: int, place: Plac
         place._replace(mask=None),
         bits,
         None,
-        False,
+        0,
         attributes=out_of_line("read", place.kind),
     )

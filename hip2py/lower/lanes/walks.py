@@ -2,7 +2,7 @@
 
 from hip2py.lang.types import boolean, i64, u64
 from hip2py.lower.lanes.code import Code, Operation, Value, constant
-from hip2py.lower.lanes.serial import distance, guard_parts, room
+from hip2py.lower.lanes.serial import distance, guard_parts, is_within
 
 _TOO_MANY = 1 << 40
 
@@ -20,10 +20,8 @@ def count_turns(code: Code, counter: Value, end: Value, step: int, is_inclusive:
 
 @Operation
 def walk_fits(code: Code, guard: Value, address: Value, step: int, turns: Value, size: int) -> Value:
-    _, start, length = guard_parts(code, guard)
-    first, places = distance(code, address, start), room(code, length, size)
-    last = code.binary("add", first, code.binary("mul", code.binary("sub", turns, 1), step))
-    return code.binary("and", code.binary("icmp ult", first, places), code.binary("icmp ult", last, places))
+    last = code.byte_offset(address, code.binary("mul", code.binary("sub", turns, 1), step))
+    return code.binary("and", is_within(code, address, size, guard), is_within(code, last, size, guard))
 
 
 @Operation

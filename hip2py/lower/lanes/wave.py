@@ -14,10 +14,19 @@ def has_all(code: Code, mask: Value) -> Value:
     return code.binary("icmp eq", code.bits(mask), -1)
 
 
+def in_no_lane(code: Code, condition: Value, mask: Value) -> Value:
+    return code.binary("icmp eq", code.bits(code.binary("and", condition, mask)), 0)
+
+
 def first_active(code: Code, mask: Value | bool) -> Value:
     if not isinstance(mask, Value):
         return constant(i32, 0)
     return code.resize(code.intrinsic("cttz", code.bits(mask), _DEFINED_AT_ZERO), i32)
+
+
+def last_active(code: Code, mask: Value) -> Value:
+    idle = code.resize(code.intrinsic("ctlz", code.bits(mask), _DEFINED_AT_ZERO), i32)
+    return code.binary("sub", constant(i32, code.width - 1), idle)
 
 
 any_lane = Operation(has_any)
@@ -35,8 +44,7 @@ def first_lane(code: Code, value: Value, mask: Value | bool) -> Value:
 
 @Operation
 def last_lane(code: Code, value: Value, mask: Value | bool) -> Value:
-    idle = code.resize(code.intrinsic("ctlz", code.bits(as_mask(code, mask)), _DEFINED_AT_ZERO), i32)
-    return code.extract(value, code.binary("sub", constant(i32, code.width - 1), idle))
+    return code.extract(value, last_active(code, as_mask(code, mask)))
 
 
 @Operation
@@ -62,26 +70,37 @@ def read_lane(code: Code, value: Value, lane: Value, mask: Value | bool, warp_si
 
 
 def _permute(code: Code, value: Value, lanes: Value) -> Value:
-    size = value.element.size
-    if code.target.vector_bits == 512 and 16 <= code.width <= 64 and size >= 4:
-        words = code.cast("bitcast", value, u32, code.width * size // 4)
-        planes = [code.shuffle(words, range(plane, words.width, size // 4)) for plane in range(size // 4)]
-        moved = code.join([_permute_words(code, plane, lanes) for plane in planes])
-        order = (plane * code.width + lane for lane in range(code.width) for plane in range(len(planes)))
-        return code.cast("bitcast", code.shuffle(moved, order), value.element, code.width)
+    if code.target.vector_bits >= 256 and 8 <= code.width <= 64:
+        return pick_words(code, value, lanes)
     return code.helper(_permute_in_memory, value, lanes, attributes="noinline memory(none)")
 
 
-def _permute_words(code: Code, words: Value, lanes: Value) -> Value:
-    """One AVX-512 instruction picks 16 words out of 32."""
-    parts = [code.shuffle(words, range(start, start + 16)) for start in range(0, code.width, 16)]
-    pairs = list(zip(parts[::2], parts[1::2] or parts, strict=True))
-    results = []
-    for start in range(0, code.width, 16):
-        index = code.shuffle(lanes, range(start, start + 16))
-        low, *high = (code.call("llvm.x86.avx512.vpermi2var.d.512", u32, 16, x, index, y) for x, y in pairs)
-        results.append(code.select(code.binary("icmp ult", index, 32), low, high[0]) if high else low)
-    return code.join(results)
+def pick_words(code: Code, table: Value, indexes: Value) -> Value:
+    """`table[indexes]` within registers, for 8 lanes or more of 4 or 8 bytes. It needs AVX2."""
+    count = table.element.size // 4
+    words = code.cast("bitcast", table, u32, table.width * count)
+    planes = [code.shuffle(words, range(plane, words.width, count)) for plane in range(count)]
+    moved = code.join([_pick(code, plane, indexes) for plane in planes])
+    order = (plane * indexes.width + lane for lane in range(indexes.width) for plane in range(count))
+    return code.cast("bitcast", code.shuffle(moved, order), table.element, indexes.width)
+
+
+def _pick(code: Code, words: Value, indexes: Value) -> Value:
+    """One AVX-512 instruction picks 16 words out of 32, and one of AVX2 picks 8 out of 8."""
+    lanes = min(code.target.vector_bits // 32, indexes.width)
+    if indexes.width > lanes:
+        starts = range(0, indexes.width, lanes)
+        return code.join([_pick(code, words, code.shuffle(indexes, range(n, n + lanes))) for n in starts])
+    half = words.width // 2
+    if words.width == 8:
+        return code.call("llvm.x86.avx2.permd", u32, 8, words, indexes)
+    if words.width == 16 == lanes:
+        return code.call("llvm.x86.avx512.permvar.si.512", u32, 16, words, indexes)
+    low, high = code.shuffle(words, range(half)), code.shuffle(words, range(half, words.width))
+    if half == lanes and code.target.vector_bits == 512:
+        return code.call(f"llvm.x86.avx512.vpermi2var.d.{32 * lanes}", u32, lanes, low, indexes, high)
+    is_low = code.binary("icmp eq", code.binary("and", indexes, half), 0)
+    return code.select(is_low, _pick(code, low, indexes), _pick(code, high, indexes))
 
 
 def _permute_in_memory(code: Code, value: Value, lanes: Value) -> Value:
