@@ -62,8 +62,20 @@ def run(command: Sequence[str], failure: str, stdin: bytes = b"") -> subprocess.
         cause = "the compiler ran out of stack or memory; simplify what is very large or deeply nested"
         raise CompileError(f"{failure}: {cause}", "")
     if result.returncode:
-        raise CompileError(failure, result.stderr.decode(errors="replace"))
+        diagnostics = result.stderr.decode(errors="replace")
+        raise CompileError(failure + _advice(diagnostics), diagnostics)
     return result
+
+
+def _advice(diagnostics: str) -> str:
+    missing = re.search(r"'([^'\n]+)' file not found", diagnostics)
+    if missing is None:
+        return ""
+    if re.match(r"cuda\w*\.h$|cu(blas|fft|rand|sparse|solver|dnn)|cub/", missing[1]):
+        return "; hip2py takes HIP, so convert CUDA sources with hipify-perl first"
+    if re.match(r"(hip|roc)(blas|fft|sparse|solver)|miopen/|rccl", missing[1]):
+        return "; ROCm's compiled libraries are not supported"
+    return f"; name the folder that holds {missing[1]} with -I"
 
 
 @cache

@@ -26,6 +26,8 @@ _ATOMICS = {"exch": "xchg", "store": "xchg", "inc": "uinc_wrap", "dec": "udec_wr
 _COPIES = [
     f"hipMemcpy{kind}" for kind in ("", "Async", "WithStream", "HtoD", "DtoH", "HtoDAsync", "DtoHAsync")
 ]
+# Around these calls, C programs rely on volatile variables, which the language does not have.
+_NEED_VOLATILE = (*SETJMPS, "fesetround", "fesetenv", "feclearexcept", "fetestexcept")
 _LAUNCH = [ptr, EXTENT, EXTENT, ptr, u64, ptr]
 
 
@@ -48,10 +50,8 @@ class FunctionWriter(Calls):
         self._locals: dict[ir.Local, str] = {}
         self._prologue.append(f"  %caught = alloca {_PAD}")
         self._has_pads = False
-        # The language has no volatile variables, so all of them keep their values across a longjmp.
-        self._calls_setjmp = any(
-            op.name == "extern" and op.attr.symbol in SETJMPS for op in _ops(procedure.body)
-        )
+        symbols = {op.attr.symbol for op in _ops(procedure.body) if op.name == "extern"}
+        self._is_all_volatile = not symbols.isdisjoint(_NEED_VOLATILE)
 
     def write(self) -> list[str]:
         procedure = self._procedure
@@ -183,7 +183,7 @@ class FunctionWriter(Calls):
         if op.name in ir.PURE:
             return self.pure(op, args)
         type = llvm_type(op.type)
-        volatile = "volatile " * (self._calls_setjmp or getattr(op.attr, "volatile", False))
+        volatile = "volatile " * (self._is_all_volatile or getattr(op.attr, "volatile", False))
         typed = [
             f"{llvm_type(arg.type)} {extension(arg.type)} {value}"
             for arg, value in zip(op.args, args, strict=True)

@@ -27,16 +27,18 @@ def is_untouched(data: bytes) -> bool:
 def write_modules(texts: Mapping[Path, str], force: bool) -> bool:
     """All of them or none. Returns whether any file changed."""
     try:
-        changed = {path: data for path, text in texts.items() if _present(path) != (data := sealed(text))}
-        for path in changed:
-            if not force and not is_untouched(_present(path)):
-                raise Hip2pyError(
-                    f"{path} was not written by hip2py, or has been edited; --force replaces it"
-                )
+        changed = {}
+        for path, text in texts.items():
+            if (present := _present(path)) != (data := sealed(text)):
+                changed[path] = data
+                if not force and not is_untouched(present):
+                    raise Hip2pyError(
+                        f"{path} was not written by hip2py, or has been edited; --force replaces it"
+                    )
         for path, data in changed.items():
             _replace(path, data)
     except OSError as error:
-        raise Hip2pyError(f"cannot write {error.filename}: {error.strerror}") from None
+        raise Hip2pyError(f"cannot write {path}: {error.strerror}") from None
     return bool(changed)
 
 

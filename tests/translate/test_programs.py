@@ -113,6 +113,8 @@ def test_an_edit_takes_effect_and_is_kept(tmp_path):
         result = call("hip2py", "translate", "small.hip", "-o", target, cwd=tmp_path)
         assert result.returncode == 1 and "--force" in result.stderr
         assert (tmp_path / target).read_text() == before
+    result = call("hip2py", "translate", "small.hip", "-o", "mine.py/x.py", cwd=tmp_path)
+    assert "cannot write mine.py/x.py: " in result.stderr
     output_of("hip2py", "translate", "small.hip", "--force", cwd=tmp_path)
     assert "warpSize" in script.read_text()
 
@@ -132,6 +134,8 @@ def test_an_edit_takes_effect_and_is_kept(tmp_path):
         ),
         ('int main() { asm("nop"); }', "bad.hip:2:1"),
         ("int f() { return 1; }", "no main function"),
+        ("#include <cuda_missing.h>", "convert CUDA sources with hipify-perl"),
+        ('#include "mine.h"', "name the folder that holds mine.h with -I"),
         (
             f"int main() {{ {'for (int i = 0; i < 1; i++) ' * 21}; }}",
             "bad.hip:2:1: error: cannot translate loops",

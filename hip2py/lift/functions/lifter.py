@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from hip2py.frontend.ir import model as ir
@@ -212,9 +213,11 @@ class FunctionLifter:
 
     def _bind_variables(self) -> None:
         state = self.state
-        for declare, node in self.declarations():
-            home = state.uncast(declare.operands[0])
-            alloca = state.producer(home, "alloca")
+        declared = [(at, node, state.producer(at.operands[0], "alloca")) for at, node in self.declarations()]
+        held = defaultdict(list)  # `auto [low, high]` gives one object several names.
+        for _, node, alloca in declared:
+            held[alloca].append(node.name)
+        for declare, node, alloca in declared:
             if alloca is None or alloca.name == "result.ptr":
                 if self._result and not node.integer("arg"):
                     self._result.variable.name = names.identifier(node.name)
@@ -227,7 +230,12 @@ class FunctionLifter:
             state.types.learn(alloca.subject, ctype)
             scopes = node.scope_numbers
             variable = Variable(
-                names.identifier(node.name), ctype, False, False, scopes, node.integer("align") // 8
+                names.identifier("_".join(held[alloca][:3])),
+                ctype,
+                False,
+                False,
+                scopes,
+                node.integer("align") // 8,
             )
             state.values[alloca.name] = Address(build.name(variable))
             variable.lengths = state.speller.lengths(ctype, None if state.is_library else node.location)

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <bitset>
+#include <cfenv>
 #include <cfloat>
 #include <chrono>
 #include <cmath>
@@ -138,6 +139,16 @@ void long_doubles(int argc) {
   printf("%g %g\n", integral, fraction);
 }
 
+void rounding(int argc) {
+  volatile float one = argc / 2, three = 3;
+  for (int mode : {FE_UPWARD, FE_DOWNWARD}) {
+    fesetround(mode);
+    volatile float third = one / three;
+    fesetround(FE_TONEAREST);
+    printf("%a\n", third);
+  }
+}
+
 void data() {
   static struct { unsigned long words[3]; const char* name; } tagged = {{1, 0xD1CEFACE00000000, 0x101}, "tagged"};
   const char* zeros = "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
@@ -184,7 +195,7 @@ void threads() {
 }
 
 int main(int argc, char** argv) {
-  abi(), objects(), numbers(argc), long_doubles(argc), data(), containers(), threads();
+  abi(), objects(), numbers(argc), long_doubles(argc), rounding(argc), data(), containers(), threads();
   if (int how = setjmp(landing)) printf("landed with %d\n", how); else longjmp(landing, 4);
   printf("%d %s %d %d %s\n", total(2, 1, 2.5, 3, 4.5), entries[0].name, entries[0].run(3), *entries[0].where, argv[argc - 1]);
   return 3;
