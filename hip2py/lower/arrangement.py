@@ -7,11 +7,12 @@ from hip2py.lower import ir
 from hip2py.lower.abi import Layout, Options
 from hip2py.lower.analysis import Analysis
 from hip2py.lower.builder import Builder
+from hip2py.lower.costs import estimate
 from hip2py.lower.layout import Positions, choose_layout
 from hip2py.lower.optimize import Optimizer
 from hip2py.lower.program import Program, reachable_bodies
 from hip2py.lower.spanning import spanning_axes
-from hip2py.lower.widths import best_lanes, memory_cost
+from hip2py.lower.widths import best_lanes
 
 _LOCKSTEP = ir.WAVE_VALUES | {"lane_id", "syncwarp", "threadfence"}
 # A frame holds every lane's variables, so narrow groups leave room for deep recursion.
@@ -29,14 +30,18 @@ def arrange(program: Program, options: Options) -> Arrangement:
     chooser = _Chooser(program, options)
     lanes, entry = options.lanes, program.roots[0]
     axis, best = 0, _analyse(program, chooser.layout(lanes, 0))
-    cost = memory_cost(best.analyses[entry])
+    cost = estimate(best.analyses[entry], best.layout.width)
     if options.block[1] > 1 and cost.is_scattered and chooser.can_span(1):
         turned = _analyse(program, chooser.layout(lanes, 1))
-        if memory_cost(turned.analyses[entry]).total * _COST_OF_TURNING < cost.total:
-            axis, best = 1, turned
-    if best.layout.width != lanes:
+        turned_cost = estimate(turned.analyses[entry], lanes)
+        if turned_cost.as_lane * _COST_OF_TURNING < cost.as_lane:
+            axis, best, cost = 1, turned, turned_cost
+    if cost.alone < cost.as_lane and chooser.can_go_alone(best.analyses[entry]):
+        better = chooser.layout(1, 0)
+    elif best.layout.width == lanes:
+        better = chooser.layout(best_lanes(best.analyses[entry], lanes), axis)
+    else:
         return best
-    better = chooser.layout(best_lanes(best.analyses[entry], lanes), axis)
     return best if better == best.layout else _analyse(program, better)
 
 
@@ -55,6 +60,11 @@ class _Chooser:
         if self._axes is None:
             self._axes = spanning_axes(self._program, self._within_blocks(options.lanes))
         return axis in self._axes
+
+    def can_go_alone(self, analysis: Analysis) -> bool:
+        """Threads that share memory may rely on moving in step, and those that poll need turns."""
+        shares = any(map(ir.is_shared, analysis.memory.objects.values()))
+        return not (shares or analysis.takes_turns or analysis.polling or self._program.outlined)
 
     def layout(self, lanes: int, axis: int) -> Layout:
         side = self._options.block[axis]

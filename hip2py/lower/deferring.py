@@ -4,7 +4,6 @@ Workers that share a histogram would otherwise fight over its cache lines at eve
 provided that the kernel uses no sum, orders nothing by fences or other atomics, and does not read the object.
 """
 
-from hip2py.lang.variables import Variable
 from hip2py.lower import ir
 from hip2py.lower.abi import DEFERRED_TYPES, MOST_DEFERRED
 from hip2py.lower.ir import Body, Op
@@ -36,9 +35,7 @@ def deferred_additions(body: Body, memory: Memory) -> dict[Op, list[Op]]:
 
 
 def _is_own(holder: Op) -> bool:
-    return holder.name in ("local", "arguments") or (
-        isinstance(holder.attr, Variable) and holder.attr.space.endswith("shared")
-    )
+    return holder.name in ("local", "arguments") or ir.is_shared(holder)
 
 
 def _is_known_at_start(holder: Op) -> bool:

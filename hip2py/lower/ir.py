@@ -14,6 +14,7 @@ from weakref import WeakValueDictionary
 
 from hip2py.errors import Location
 from hip2py.lang.types import CType, IntType, NumberType, boolean, f64, pointer_to, void
+from hip2py.lang.variables import Variable
 
 ptr = pointer_to(void)
 
@@ -201,6 +202,11 @@ def operands(node: Node) -> Sequence[Op]:
     if isinstance(node, Op):
         return node.args
     return (node.condition,) if isinstance(node, If) else ()
+
+
+def is_shared(op: Op) -> bool:
+    """Whether it is the address of a variable in shared memory."""
+    return isinstance(op.attr, Variable) and op.attr.space.endswith("shared")
 
 
 def has_effect(op: Op) -> bool:

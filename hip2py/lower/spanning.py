@@ -5,7 +5,6 @@ blocks mean nothing. Any shape of block then fills whole vectors, along whicheve
 """
 
 from hip2py.lang.types import IntType, u32
-from hip2py.lang.variables import Variable
 from hip2py.lower import ir
 from hip2py.lower.abi import Layout
 from hip2py.lower.builder import Builder
@@ -33,7 +32,7 @@ def spanning_axes(program: Program, layout: Layout) -> list[int]:
 
 def _belongs_to_a_block(op: Op) -> bool:
     """Output counts too, since people expect a block's lines to stay together."""
-    shares = any(isinstance(arg.attr, Variable) and arg.attr.space.endswith("shared") for arg in op.args)
+    shares = any(map(ir.is_shared, op.args))
     return shares or op.name in ir.BARRIERS or (op.name == "extern" and not op.attr.pure)
 
 

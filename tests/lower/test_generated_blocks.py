@@ -63,6 +63,8 @@ class Writer:
             "min(t, n)",
             f"t ^ {self.pick(1, 8, 32, 'n')}",
             "t * n // 50",
+            f"({self.pick(*VARIABLES)} & {self.pick(7, 31, 63, 255)}) + {self.pick(0, 768, 'n')}",
+            f"{self.pick(*VARIABLES)} % {self.pick(3, 100)}",
             "u8(t + 200)",
             "u64(u32(t + n)) * 2",
             self.common(),

@@ -18,6 +18,7 @@ from hip2py.lower.private import storage_of, stride_of
 from hip2py.lower.roots import offset_chain
 from hip2py.lower.shapes import LANE
 from hip2py.lower.slots import accessed_type
+from hip2py.lower.tables import table_of
 
 ALL = "True"
 _PREFETCH_BYTES = 256
@@ -176,7 +177,7 @@ class EffectEmitter(ValueEmitter):
         holder = self.memory.objects.get(access)
         if holder and holder.name == "local":
             return "'private'"
-        if holder and isinstance(holder.attr, Variable) and holder.attr.space.endswith("shared"):
+        if holder and ir.is_shared(holder):
             return "'shared'"
         return "'volatile'" if access.attr.volatile else "'global'"
 
@@ -186,6 +187,13 @@ class EffectEmitter(ValueEmitter):
             place = f"{self._address(field.record)}, {self.mask}, {guard}, {self.unit.site(site)}"
             return f"load_field({type_name(op.type)}, {field.number}, {self._kind(op)}, {place})"
         self._prefetch(op)
+        if table := table_of(op, self.analysis):
+            start = self.ref(table.base)
+            start = f"offset({start}, {self.ref(table.skipped)}, {op.type.size})" if table.skipped else start
+            where = (
+                f"{start}, {self.vector(table.index)}, {table.entries}, {self._kind(op)}, {self._place(op)}"
+            )
+            return f"look_up({type_name(op.type)}, {where})"
         if self.shapes[op.args[0]].level == LANE:
             return f"gather({type_name(op.type)}, {self._near(op)}, {self._kind(op)}, {self._place(op)})"
         return f"load({type_name(op.type)}, {self._kind(op)}, {self._place(op)})"

@@ -51,6 +51,7 @@ from hip2py.lower.lanes.numbers import (
 )
 from hip2py.lower.lanes.observing import observe
 from hip2py.lower.lanes.serial import call, call_for_each_lane, symbol
+from hip2py.lower.lanes.tables import look_up
 from hip2py.lower.lanes.tiles import advance_tile, empty_tile, load_tiled
 from hip2py.lower.lanes.turns import begin_turns, end_turns, suspend
 from hip2py.lower.lanes.walks import count_turns, lies_apart, walk_fits

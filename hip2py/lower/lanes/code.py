@@ -157,6 +157,9 @@ class Code:
     def bits(self, mask: Value) -> Value:
         return self.cast("bitcast", mask, integer_of_bits(mask.width), 0) if mask.width else mask
 
+    def mask(self, bits: Value) -> Value:
+        return self.cast("bitcast", bits, boolean, self.width)
+
     def byte_offset(self, address: Value, distance: Value | int) -> Value:
         step = f"i64 {distance}" if isinstance(distance, int) else distance
         width = address.width or getattr(distance, "width", 0)

@@ -6,7 +6,7 @@ from hip2py.lang.types import boolean, i32, i64, u64, void
 from hip2py.lower.ir import ptr
 from hip2py.lower.lanes import neighbours
 from hip2py.lower.lanes.code import LIKELY, Code, Value, constant, constants
-from hip2py.lower.lanes.places import Place, index_limit, one_by_one, read, write
+from hip2py.lower.lanes.places import Place, index_limit, one_by_one, out_of_line, read, write
 from hip2py.lower.lanes.serial import distance, guard_parts, room
 from hip2py.lower.lanes.wave import first_active, in_no_lane
 
@@ -37,7 +37,7 @@ def with_indexes(code: Code, place: Place) -> Place:
 def scattered(code: Code, place: Place, bits: Value, value: Value | None, near: int) -> Value | None:
     """In a helper. Each `near` lanes in a row are likely to be close in memory; none are if it is 0."""
     assert place.indexes
-    mask = code.cast("bitcast", bits, boolean, code.width)
+    mask = code.mask(bits)
     # A valid index of 32 bits is below 2**31, so its sign does not matter.
     index = place.indexes._replace(element=i32 if place.indexes.element.size == 4 else i64)
     signed = place._replace(indexes=index, mask=mask)
@@ -46,6 +46,11 @@ def scattered(code: Code, place: Place, bits: Value, value: Value | None, near: 
     move = _by_instruction if _has_instruction(code, place, value) else _by_scalars
     code.return_if(all_within(code, signed), lambda: move(code, place, index, mask, value), LIKELY)
     return one_by_one(code, place._replace(mask=mask), "write" if value else "read", *filter(None, [value]))
+
+
+def gather_out_of_line(code: Code, place: Place) -> Value:
+    bits, attributes = code.bits(place.lanes(code)), out_of_line("read", place.kind)
+    return code.helper(scattered, place._replace(mask=None), bits, None, 0, attributes=attributes)
 
 
 def _has_instruction(code: Code, place: Place, value: Value | None) -> bool:

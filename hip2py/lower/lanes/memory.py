@@ -36,20 +36,20 @@ def _once_by_index(code: Code, place: Place, how: str, lane: Value, *values: Val
     return code.helper(checked_access, element, how, kind, *where, *values, attributes=out_of_line(how, kind))
 
 
-def _indexed(code: Code, place: Place, value: Value | None, near: int = 0) -> Value:
+def indexed(code: Code, place: Place, value: Value | None, near: int = 0) -> Value:
     if place.element.size > 8:
         return one_by_one(code, place, "write" if value else "read", *filter(None, [value]))
     place = with_indexes(code, place)
+    bits, attributes = code.bits(place.lanes(code)), inline_while_cheap(code, place, value)
+    return code.helper(scattered, place._replace(mask=None), bits, value, near, attributes=attributes)
+
+
+def inline_while_cheap(code: Code, place: Place, value: Value | None) -> str:
     code.module.inlining_budget -= code.width
-    attributes = out_of_line("write" if value else "read", place.kind)
-    attributes = "alwaysinline" if code.module.inlining_budget >= 0 else attributes
-    return code.helper(
-        scattered,
-        place._replace(mask=None),
-        code.bits(place.lanes(code)),
-        value,
-        near,
-        attributes=attributes,
+    return (
+        "alwaysinline"
+        if code.module.inlining_budget >= 0
+        else out_of_line("write" if value else "read", place.kind)
     )
 
 
@@ -61,7 +61,7 @@ def load(code: Code, element: CType, *where: Any) -> Value:
     return (
         code.helper(runs.load_run, place, 0)
         if runs.is_run(code, place, False)
-        else _indexed(code, place, None)
+        else indexed(code, place, None)
     )
 
 
@@ -76,7 +76,7 @@ def _store(code: Code, value: Value, place: Place) -> Value:
         return _once(code, place, "write", value)
     if runs.is_run(code, place, True):
         return code.helper(runs.store_run, place, ((0, place.site, value),))
-    return _indexed(code, place, value)
+    return indexed(code, place, value)
 
 
 @Operation
@@ -87,12 +87,12 @@ def store(code: Code, value: Value, *where: Any) -> Value:
 @Operation
 def gather(code: Code, element: CType, near: int, *where: Any) -> Value:
     """Each `near` lanes in a row are likely to be close in memory; none are if it is 0."""
-    return _indexed(code, place_of(element, *where), None, near)
+    return indexed(code, place_of(element, *where), None, near)
 
 
 @Operation
 def scatter(code: Code, value: Value, near: int, *where: Any) -> Value:
-    return _indexed(code, place_of(value.element, *where), value, near)
+    return indexed(code, place_of(value.element, *where), value, near)
 
 
 @Operation

@@ -7,7 +7,7 @@ from hip2py.lower.builder import unsigned_of_size
 from hip2py.lower.lanes import gathers
 from hip2py.lower.lanes.code import LIKELY, Code, Operation, Value, constant, constants
 from hip2py.lower.lanes.numbers import reinterpreted
-from hip2py.lower.lanes.places import Place, out_of_line, place_of
+from hip2py.lower.lanes.places import Place, place_of
 from hip2py.lower.lanes.runs import prefetch
 from hip2py.lower.lanes.serial import distance, guard_parts, room
 from hip2py.lower.lanes.wave import has_any
@@ -65,7 +65,7 @@ def _advance(code: Code, words: Value, state: Value, step: int, reach: int, plac
 def _fill(code: Code, words: Value, place: Place, bits: Value) -> Value:
     """Fails if a row would pass the end of its object."""
     assert place.guard
-    unit, mask = place.element.size, code.cast("bitcast", bits, boolean, code.width)
+    unit, mask = place.element.size, code.mask(bits)
     side, (_, start, size) = _side(code, unit), guard_parts(code, place.guard)
     indexes = code.resize(place.indexes, i64) if place.indexes else constants(i64, range(code.width))
     offsets = code.binary(
@@ -122,12 +122,4 @@ def _load_tiled(code: Code, words: Value, state: Value, offset: int, place: Plac
         return reinterpreted(code, place.element, value)
 
     code.return_if(_get(code, state, _IS_FILLED), from_tile, LIKELY)
-    bits = code.bits(place.lanes(code))
-    return code.helper(
-        gathers.scattered,
-        place._replace(mask=None),
-        bits,
-        None,
-        0,
-        attributes=out_of_line("read", place.kind),
-    )
+    return gathers.gather_out_of_line(code, place)
