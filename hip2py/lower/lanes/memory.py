@@ -58,11 +58,7 @@ def load(code: Code, element: CType, *where: Any) -> Value:
     place = place_of(element, *where)
     if place.is_single:
         return _once(code, place, "read")
-    return (
-        code.helper(runs.load_run, place, 0)
-        if runs.is_run(code, place, False)
-        else indexed(code, place, None)
-    )
+    return code.helper(runs.load_run, place, 0) if runs.is_run(code, place, 0) else indexed(code, place, None)
 
 
 @Operation
@@ -74,7 +70,7 @@ def load_field(code: Code, element: CType, number: int, *where: Any) -> Value:
 def _store(code: Code, value: Value, place: Place) -> Value:
     if place.is_single:
         return _once(code, place, "write", value)
-    if runs.is_run(code, place, True):
+    if runs.is_run(code, place, 1):
         return code.helper(runs.store_run, place, ((0, place.site, value),))
     return indexed(code, place, value)
 
@@ -106,7 +102,7 @@ def store_fields(
         (number, constant(i32, site), reinterpreted(code, element, value))
         for number, site, value in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
     )
-    if runs.is_run(code, place, True):
+    if runs.is_run(code, place, len({number for number, _, _ in fields})):
         code.helper(runs.store_run, place, fields)
         return
     for number, site, value in fields:

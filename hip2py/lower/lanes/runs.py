@@ -14,10 +14,10 @@ from hip2py.lower.lanes.wave import first_active, has_all, last_active
 Field = tuple[int, Value, Value]
 
 
-def is_run(code: Code, place: Place, writes: bool) -> bool:
+def is_run(code: Code, place: Place, written_fields: int) -> bool:
     step, rest = divmod(place.scale, place.element.size)
     can_mask = code.target.masks_memory(place.element.size) or place.kind in UNSHARED
-    longest = MOST_FIELDS if can_mask or not writes else 1
+    longest = MOST_FIELDS if can_mask or not written_fields else written_fields
     return not place.indexes and not rest and place.element.size <= 8 and abs(step) <= longest
 
 

@@ -32,7 +32,7 @@ def _look_up(code: Code, table: Value, index: Value, entries: int, place: Place,
 
     def pick() -> Value:
         word, length = u64 if size == 8 else u32, entries * size
-        padded = max(1 << (length - 1).bit_length(), code.target.vector_bits // 8, 8 * word.size)
+        padded = max(1 << (length - 1).bit_length(), code.target.vector_bits // 32 * word.size)
         entry = unsigned_of_size(size)
         whole = code.shuffle(
             code.load(entry, entries, table),
