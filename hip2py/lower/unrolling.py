@@ -1,4 +1,4 @@
-"""Finds the loops whose unrolling gives a small local array constant indexes, so that it becomes registers."""
+"""Finds the loops to unroll: then a small local array becomes registers, or a shuffle has a fixed pattern."""
 
 from collections import defaultdict
 
@@ -18,13 +18,17 @@ def plan_unrolling(body: Body) -> dict[Loop, int]:
     """How many turns each such loop takes. Those around it, or whose bounds it gives, wait for the next plan."""
     sets: dict[Register, list[Op]] = defaultdict(list)
     ops = list(ir.ops(body))
-    if len(ops) > _MOST_BODY_OPS or not any(op.name == "offset" and op.args[0].name == "local" for op in ops):
+    gains = any(op.name == "read_lane" or (op.name == "offset" and op.args[0].name == "local") for op in ops)
+    if len(ops) > _MOST_BODY_OPS or not gains:
         return {}
     for op in ops:
         if op.name == "set":
             sets[op.attr].append(op.args[0])
     plan: dict[Loop, int] = {}
     wanted = _indexing_loops(body, ops, sets)
+    for op in ops:
+        if op.name == "read_lane":
+            wanted |= _loops_behind([op.args[1]], sets, ("const", "lane", "group")) or set()
     for loop in reversed([node for node in ir.walk(body) if node in wanted and isinstance(node, Loop)]):
         inside, turns = list(ir.walk(loop.body)), _turns(loop, sets)
         if turns is not None and turns * len(inside) <= _MOST_LOOP_OPS and plan.keys().isdisjoint(inside):
@@ -39,7 +43,7 @@ def _indexing_loops(body: Body, ops: list[Op], sets: dict[Register, list[Op]]) -
     for op in ops:
         if op.name in ir.ACCESSES and (root := roots.of(op.args[0])).name == "local":
             base, terms = offset_chain(op.args[0])
-            counters = _loops_behind([index for index, _ in terms], sets)
+            counters = _loops_behind([index for index, _ in terms], sets, ("const",))
             if counters is None or base.name != "local" or root.attr[0].size > _LARGEST_LOCAL:
                 refused.add(root.attr[0])
             else:
@@ -47,13 +51,15 @@ def _indexing_loops(body: Body, ops: list[Op], sets: dict[Register, list[Op]]) -
     return {loop for local in loops.keys() - refused for loop in loops[local]}
 
 
-def _loops_behind(values: list[Op], sets: dict[Register, list[Op]]) -> set[ir.Node] | None:
-    """The loops whose counters the values are made from, or None if more than constants decide them."""
+def _loops_behind(
+    values: list[Op], sets: dict[Register, list[Op]], fixed: tuple[str, ...]
+) -> set[ir.Node] | None:
+    """The loops whose counters the values are made from, or None if more than `fixed` ops decide them."""
     loops: set[ir.Node] = set()
     pending, seen = values[:], set[Op]()
     while pending:
         op = pending.pop()
-        if op in seen or op.name == "const":
+        if op in seen or op.name in fixed:
             continue
         seen.add(op)
         if op.name in ir.PURE:

@@ -19,13 +19,8 @@ def best_lanes(analysis: Analysis, lanes: int) -> int:
         return lanes // 2
     # Four registers' worth hides the latency of a short chain, but more lanes wait in a divergent loop.
     in_step = all(LANE not in analysis.shapes.escapes[loop].values() for loop in loops)
-    computes = bool(loops) and not any(_is_scattered(op, analysis) for op in ir.ops(analysis.body))
     has_room = 4 * max(words, _most_words(analysis.body, analysis) // 2) <= registers - 4
-    return lanes * 2 if computes and in_step and has_room and independent else lanes
-
-
-def _is_scattered(op: Op, analysis: Analysis) -> bool:
-    return op.name in ir.ACCESSES and analysis.shapes[op.args[0]].level == LANE
+    return lanes * 2 if loops and in_step and has_room and independent else lanes
 
 
 def _most_words(body: ir.Body, analysis: Analysis) -> int:

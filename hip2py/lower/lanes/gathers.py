@@ -44,7 +44,13 @@ def scattered(code: Code, place: Place, bits: Value, value: Value | None, near: 
     if near and place.guard:
         neighbours.return_if_near(code, signed, value, near)
     move = _by_instruction if _has_instruction(code, place, value) else _by_scalars
-    code.return_if(all_within(code, signed), lambda: move(code, place, index, mask, value), LIKELY)
+    fits = all_within(code, signed)
+    if value and move is _by_scalars:
+        # With most lanes idle, a loop over the rest is shorter.
+        fits = code.binary(
+            "and", fits, code.binary("icmp ugt", code.intrinsic("ctpop", bits), code.width // 4)
+        )
+    code.return_if(fits, lambda: move(code, place, index, mask, value), LIKELY)
     return one_by_one(code, place._replace(mask=mask), "write" if value else "read", *filter(None, [value]))
 
 
