@@ -13,7 +13,7 @@ from hip2py.check import report
 from hip2py.debug.offer import offer_debugger
 from hip2py.engine.settings import chosen_device, settings
 from hip2py.errors import Hip2pyError
-from hip2py.runtime import capi, crashes, devices, ending, findings, memory, tracing
+from hip2py.runtime import capi, crashes, devices, ending, findings, memory, refusals, tracing
 from hip2py.runtime.interface import ffi, libc
 
 _FULLY_BUFFERED, _LINE_BUFFERED = 0, 1
@@ -76,6 +76,7 @@ def _on_exit(status: int, unused: int) -> None:
     """Registered before the program was loaded, so it runs after the program's own handlers."""
     if settings.check:
         libc.fflush(0)
+        refusals.report_unnoticed()
         # What a failing program leaves behind says nothing about its normal path.
         if status == 0:
             kept = memory.owned()

@@ -46,18 +46,18 @@ define void @{name}(...) "thunk" {{
   ret void
 }}
 """
-# Every <<<...>>> pushes its configuration and pops it again. Python hears of that only if it is tracing, or
-# if a launch is configured while another's arguments are evaluated. A dim3 arrives in two registers.
+# Every <<<...>>> pushes its configuration and pops it again. Python hears of that only under --trace or --check,
+# or if a launch is configured while another's arguments are evaluated. A dim3 arrives in two registers.
 _CONFIGURING = ("__hipPushCallConfiguration", "__hipPopCallConfiguration")
 _CONFIGURATION = """
-@hip2py_traced = global i1 false
+@hip2py_watched = global i1 false
 @depth = internal thread_local global i64 0
 @outermost = internal thread_local global [6 x i64] zeroinitializer
 
 define internal i1 @is_kept_here(i64 %depth) {
-  %traced = load i1, ptr @hip2py_traced
+  %watched = load i1, ptr @hip2py_watched
   %outermost = icmp eq i64 %depth, 0
-  %kept = select i1 %traced, i1 false, i1 %outermost
+  %kept = select i1 %watched, i1 false, i1 %outermost
   ret i1 %kept
 }
 
@@ -76,7 +76,8 @@ here:
   store i64 %stream, ptr getelementptr (i64, ptr @outermost, i64 5)
   ret i32 0
 python:
-  %push = call ptr @target(ptr @__hipPushCallConfiguration.slot, ptr @__hipPushCallConfiguration.name, ptr null)
+  %return = call ptr @llvm.returnaddress(i32 0)
+  %push = call ptr @target(ptr @__hipPushCallConfiguration.slot, ptr @__hipPushCallConfiguration.name, ptr %return)
   %status = call i32 %push(i64 %g0, i64 %g1, i64 %b0, i64 %b1, i64 %shared, i64 %stream)
   ret i32 %status
 }

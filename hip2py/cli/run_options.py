@@ -12,7 +12,7 @@ from hip2py.cli.options import with_options
 from hip2py.process import RunOptions, Suppression
 
 _KINDS = """out-of-bounds use-after-free invalid-free host-access invalid-pointer race barrier-divergence
-    uninitialized leak assert trap deadlock stack-overflow *""".split()
+    uninitialized invalid-launch leak assert trap deadlock stack-overflow *""".split()
 
 
 def _suppressions(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Any:

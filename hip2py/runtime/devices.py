@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from hip2py.engine.allocations import Allocation, table
+from hip2py.engine.allocations import Allocation, Origin, table
 from hip2py.engine.module import DeviceModule
 from hip2py.engine.settings import settings
 from hip2py.runtime import ordering
@@ -119,7 +119,9 @@ class ThreadState(threading.local):
         self.device = devices[0]
         self.last_error = 0  # of the last call that failed
         self.last_status = 0  # of the last call
-        self.configurations: list[tuple[Triple, Triple, int, int]] = []
+        self.configurations: list[tuple[Triple, Triple, int, int, Origin | None]] = []
+        # Under --check: the grid, block and shared bytes of the last <<<...>>>, and where it is.
+        self.last_configured: tuple[tuple[Triple, Triple, int], Origin] | None = None
         self.own_streams: dict[Device, Stream] = {}
         self.contexts: list[int] = []
         self.capture_mode: int = hip.hipStreamCaptureModeGlobal

@@ -7,6 +7,7 @@ from functools import cache as once
 from pathlib import Path
 
 from hip2py import cache
+from hip2py.engine.settings import settings
 from hip2py.errors import Hip2pyError, Location
 from hip2py.runtime import callsite, capi, preloading, tracing
 from hip2py.runtime.interface import CData, at, ffi, libc, text_of
@@ -88,7 +89,7 @@ def _install(stubs_image: bytes) -> None:
     )
     _kept.append(resolve)
     at("void*", libc.dlsym(stubs, b"hip2py_resolve"))[0] = resolve
-    at("bool", libc.dlsym(stubs, b"hip2py_traced"))[0] = bool(tracing.subscribers)
+    at("bool", libc.dlsym(stubs, b"hip2py_watched"))[0] = bool(tracing.subscribers) or settings.check
     callsite.sites = _ReturnAddresses(stubs)
 
 

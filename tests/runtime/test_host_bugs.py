@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from commands import call, output_of
+from commands import call, output_of, write
 
 PROGRAM = Path(__file__).with_name("programs") / "host_bugs.hip"
 
@@ -89,3 +89,23 @@ def test_races_between_streams():
     ]
     result = call("hip2py", "run", "--check", program)
     assert re.findall(r":(\d+):\d+: error: ([\w-]+)", result.stderr) == [(str(n), "race") for n in marked]
+
+
+def test_a_refused_launch_is_a_finding_unless_the_program_learns_of_it(tmp_path):
+    source = """
+        #include <hip/hip_runtime.h>
+        __global__ void nothing() {}
+        int main() {
+          nothing<<<1, 4096>>>();
+          if (hipGetLastError() == hipSuccess) return 2;
+          if (hipLaunchKernel((void*)nothing, 1, 3000, nullptr) == hipSuccess) return 2;
+          nothing<<<0, 64>>>();
+          nothing<<<1, 2048>>>();
+          nothing<<<1, 64, 1 << 20>>>();
+        }
+    """
+    write(tmp_path, {"a.hip": source})
+    assert output_of("hip2py", "run", "a.hip", cwd=tmp_path) == ""
+    result = call("hip2py", "run", "--check", "a.hip", cwd=tmp_path)
+    assert re.findall(r"a.hip:(\d+):\d+: error: invalid-launch", result.stderr) == ["8", "9"]
+    assert result.returncode == 1 and "2048 threads, and may have 1 to 1024" in result.stderr

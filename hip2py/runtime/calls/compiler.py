@@ -1,10 +1,11 @@
 """The calls that clang emits to register device code and to launch with chevrons."""
 
+from hip2py.engine.settings import settings
 from hip2py.errors import Hip2pyError
-from hip2py.runtime import fatbinary, modules
+from hip2py.runtime import callsite, fatbinary, modules
 from hip2py.runtime.devices import devices, thread
 from hip2py.runtime.interface import CData, at, ffi, hip, text_of
-from hip2py.runtime.status import HipError
+from hip2py.runtime.status import require
 
 
 def __hipRegisterFatBinary(wrapper: int) -> int:
@@ -45,13 +46,15 @@ def __hipRegisterManagedVar(module: int, pointer: CData, initial: int, name: CDa
 
 
 def __hipPushCallConfiguration(grid: CData, block: CData, shared_bytes: int, stream: int) -> None:
+    sizes = (grid.x, grid.y, grid.z), (block.x, block.y, block.z)
     thread.configurations.append(
-        ((grid.x, grid.y, grid.z), (block.x, block.y, block.z), shared_bytes, stream)
+        (*sizes, shared_bytes, stream, callsite.origin() if settings.check else None)
     )
 
 
 def __hipPopCallConfiguration(grid: CData, block: CData, shared_bytes: CData, stream: CData) -> None:
-    try:
-        grid[0], block[0], shared_bytes[0], stream[0] = thread.configurations.pop()
-    except IndexError:
-        raise HipError(hip.hipErrorMissingConfiguration) from None
+    require(thread.configurations, hip.hipErrorMissingConfiguration)
+    configuration = thread.configurations.pop()
+    grid[0], block[0], shared_bytes[0], stream[0], origin = configuration
+    if origin:
+        thread.last_configured = configuration[:3], origin

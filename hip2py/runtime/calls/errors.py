@@ -1,5 +1,6 @@
 """The last error, and the names and texts of errors."""
 
+from hip2py.runtime import refusals
 from hip2py.runtime.devices import thread
 from hip2py.runtime.interface import CData, enumerators, lasting_string
 from hip2py.runtime.status import put, require
@@ -85,18 +86,23 @@ _UNKNOWN = 999
 _NAMES = enumerators("hipError_t")
 
 
+def _told(code: int) -> int:
+    refusals.noticed()
+    return code
+
+
 def hipGetLastError() -> int:
     code, thread.last_error, thread.last_status = thread.last_error, 0, 0
-    return code
+    return code and _told(code)
 
 
 def hipExtGetLastError() -> int:
     code, thread.last_status = thread.last_status, 0
-    return code
+    return code and _told(code)
 
 
 def hipPeekAtLastError() -> int:
-    return thread.last_error
+    return thread.last_error and _told(thread.last_error)
 
 
 def hipGetErrorName(code: int) -> CData:

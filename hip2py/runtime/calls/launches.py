@@ -4,19 +4,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from hip2py.runtime import occupancy
+from hip2py.runtime import occupancy, refusals
 from hip2py.runtime.devices import Triple, devices, stream_of
 from hip2py.runtime.interface import CData, hip
 from hip2py.runtime.launch import Launch
 from hip2py.runtime.modules import functions
-from hip2py.runtime.status import require
+from hip2py.runtime.status import HipError, require
 from hip2py.runtime.streams import events
 
 
 def hipLaunchKernel(stub: int, grid: CData, block: CData, arguments: CData, shared: int, handle: int) -> None:
     stream = stream_of(handle)
     blocks, threads = (grid.x, grid.y, grid.z), (block.x, block.y, block.z)
-    stream.submit(Launch(functions[stub], stream.device, blocks, threads, shared, arguments))
+    function = functions[stub]
+    try:
+        launch = Launch(function, stream.device, blocks, threads, shared, arguments)
+    except HipError as error:
+        refusals.note(function.symbol, error.code, blocks, threads, shared)
+        raise
+    stream.submit(launch)
 
 
 @contextmanager
