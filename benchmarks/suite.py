@@ -197,6 +197,73 @@ def springs_float3() -> Job:
     return Job(*line(n, 128), [points, i32(n), np.zeros(n, f32)], (forces**2).sum(1), every)
 
 
+@benchmark("compute")
+def coulomb() -> Job:
+    n, every = 500, 61
+    atoms, (y, x) = uniform((300, 4)), np.divmod(np.arange(0, n * n, every)[:, None], n)
+    squares = (x / n - atoms[:, 0]) ** 2 + (y / n - atoms[:, 1]) ** 2 + (atoms[:, 2] + 0.1) ** 2
+    arguments = [atoms, i32(len(atoms)), i32(n), np.zeros(n * n, f32)]
+    return Job(*square(n, 16, 16), arguments, (atoms[:, 3] / np.sqrt(squares)).sum(1), every)
+
+
+@benchmark("compute")
+def life_tiled() -> Job:
+    n = 1024
+    cells = alive = integers(2, n * n, np.uint8).reshape(n // 16, 16, n // 16, 16)
+    for _ in range(8):
+        around = sum(np.roll(alive, (y - 1, x - 1), (1, 3)) for y, x in np.ndindex(3, 3)) - alive
+        alive = ((around == 3) | (alive == 1) & (around == 2)).astype(np.uint8)
+    return Job(*square(n, 16, 16), [cells, i32(n), np.zeros_like(cells)], alive)
+
+
+@benchmark("compute")
+def radix_sort() -> Job:
+    keys = integers(256, 1 << 19)
+    return Job(*line(keys.size, 128), [keys, np.zeros_like(keys)], np.sort(keys.reshape(-1, 128)))
+
+
+@benchmark("compute")
+def xtea() -> Job:
+    key, words = integers(1 << 32, 4, np.uint32), integers(1 << 32, 1 << 21, np.uint32)
+    left, right, total = words[::2], words[1::2], 0
+    for _ in range(32):
+        left = left + ((right << 4 ^ right >> 5) + right ^ (total + int(key[total & 3])) % 2**32)
+        total = (total + 0x9E3779B9) % 2**32
+        right = right + ((left << 4 ^ left >> 5) + left ^ (total + int(key[total >> 11 & 3])) % 2**32)
+    return Job(*line(left.size), [key, words], np.column_stack([left, right]))
+
+
+@benchmark("compute")
+def kepler() -> Job:
+    angle, eccentricity = uniform((2, 1 << 19), dtype=np.float64) * [[3], [0.9]]
+    mean = angle - eccentricity * np.sin(angle)
+    return Job(*line(mean.size, 128), [mean, eccentricity, np.zeros_like(mean)], angle, tolerance=1e-12)
+
+
+@benchmark("compute")
+def layer_norm() -> Job:
+    rows = uniform((8192, 500))
+    expected = (rows - rows.mean(1, keepdims=True)) / rows.std(1, keepdims=True)
+    return Job(*line(len(rows) * 96, 96), [rows, i32(500), np.zeros_like(rows)], expected)
+
+
+@benchmark("compute")
+def block_transform() -> Job:
+    n = 2048
+    image, basis = uniform((n // 8, 8, n // 8, 8)), uniform((8, 8), 1)
+    expected = np.einsum("yj,ajbk,xk->aybx", basis, image, basis, optimize=True)
+    return Job(*square(n, 8, 8), [image, basis, i32(n), np.zeros_like(image)], expected)
+
+
+@benchmark("compute")
+def nearest_centre() -> Job:
+    points, centres, every = uniform((1 << 16, 34)), uniform((20, 34), 1), 31
+    expected = ((points[::every, None] - centres) ** 2).sum(2).min(1)
+    return Job(
+        *line(len(points)), [points, centres, i32(34), i32(20), np.zeros(len(points), f32)], expected, every
+    )
+
+
 @benchmark("memory")
 def saxpy() -> Job:
     x, y = uniform((2, 1 << 24))
@@ -294,6 +361,37 @@ def chunk_sums() -> Job:
     return Job(
         *line(values.size // 64), [values, np.zeros(values.size // 64, i32)], values.reshape(-1, 64).sum(1)
     )
+
+
+@benchmark("memory")
+def embedding() -> Job:
+    table, chosen = uniform((30000, 100)), integers(30000, 80000)
+    total = chosen.size * 100
+    return Job(
+        *line(total), [table, chosen, i32(100), i32(total), np.zeros(total, f32)], table[chosen], tolerance=0
+    )
+
+
+@benchmark("memory")
+def rotate_rgb() -> Job:
+    n = 2000
+    image = integers(256, 3 * n * n, np.uint8).reshape(n, n, 3)
+    return Job(*square(n, 20, 10), [image, i32(n), np.zeros_like(image)], np.rot90(image))
+
+
+@benchmark("memory")
+def count_edges() -> Job:
+    ends = integers(1 << 20, 1 << 22)
+    return Job(*line(ends.size // 2), [ends, np.zeros(1 << 20, i32)], np.bincount(ends, minlength=1 << 20))
+
+
+@benchmark("memory")
+def find_roots() -> Job:
+    nodes = np.arange(1 << 20, dtype=i32)
+    roots = parents = np.where(nodes < 100, nodes, nodes * uniform(nodes.size)).astype(i32)
+    while (parents[roots] != roots).any():
+        roots = parents[roots]
+    return Job(*line(nodes.size), [parents, np.zeros_like(parents)], roots)
 
 
 @benchmark("memory")
