@@ -1,5 +1,6 @@
 """Chooses a kernel's layout, by analysing it under each one that may be best."""
 
+from math import prod
 from typing import NamedTuple
 
 from hip2py.lang.types import round_up
@@ -39,7 +40,7 @@ def arrange(program: Program, options: Options) -> Arrangement:
     if cost.alone < cost.as_lane and chooser.can_go_alone(best.analyses[entry]):
         better = chooser.layout(1, 0)
     elif best.layout.width == lanes:
-        better = chooser.layout(best_lanes(best.analyses[entry], lanes), axis)
+        better = chooser.fullest(best_lanes(best.analyses[entry], lanes), axis)
     else:
         return best
     return best if better == best.layout else _analyse(program, better)
@@ -72,6 +73,16 @@ class _Chooser:
             block, warp_size = self._options.block, self._options.warp_size
             return Layout(block, lanes, round_up(side, lanes), warp_size, spans=axis)
         return self._within_blocks(lanes)
+
+    def fullest(self, lanes: int, axis: int) -> Layout:
+        """With fewer lanes, down to the usual number, if more would be idle or would leave workers idle."""
+        threads = prod(self._options.block)
+        while lanes > self._options.lanes:
+            layout = self.layout(lanes, axis)
+            if (layout.groups * layout.width <= threads * 1.25) if layout.spans is None else lanes <= threads:
+                break
+            lanes //= 2
+        return self.layout(lanes, axis)
 
     def _within_blocks(self, lanes: int) -> Layout:
         program, options, lockstep = self._program, self._options, self._lockstep

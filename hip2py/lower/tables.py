@@ -8,7 +8,9 @@ from hip2py.lower.ir import Op
 from hip2py.lower.shapes import LANE
 from hip2py.lower.slots import accessed_type
 
-MOST_TABLE_BYTES = 1024
+_MOST_BYTES = 1024
+# Where lanes are likely to be close, a longer table is read only around them.
+_MOST_NEAR_BYTES = 128
 
 
 class Table(NamedTuple):
@@ -40,11 +42,11 @@ def table_of(load: Op, analysis: Analysis) -> Table | None:
     if index.name == "add":
         common = [arg for arg in index.args if shapes[arg].spread != LANE]
         own = next(arg for arg in index.args if arg not in common)
-        if common and own.limit is not None and (own.limit + 1) * size <= MOST_TABLE_BYTES:
+        if common and own.limit is not None and (own.limit + 1) * size <= _MOST_BYTES:
             index, skipped = own, common[0]
     bounds = [index.limit + 1] if index.limit is not None else []
     if isinstance(base.attr, Variable) and base.attr.space != "dynamic_shared" and not skipped:
         bounds.append(base.attr.type.size // size)
     entries = min(bounds, default=0)
-    is_small = 0 < entries * size <= MOST_TABLE_BYTES
-    return Table(base, skipped, index, entries) if is_small and address not in analysis.regular else None
+    most = _MOST_NEAR_BYTES if address in analysis.regular else _MOST_BYTES
+    return Table(base, skipped, index, entries) if 0 < entries * size <= most else None

@@ -17,10 +17,14 @@ def best_lanes(analysis: Analysis, lanes: int) -> int:
     words = max(_most_words(loop.body, analysis) for loop in loops or [Loop(analysis.body)])
     if words > registers * 3 // 4:
         return lanes // 2
-    # Four registers' worth hides the latency of a short chain, but more lanes wait in a divergent loop.
+    # Four or eight registers' worth hides the latency of a short chain, but more lanes wait in a divergent loop.
     in_step = all(LANE not in analysis.shapes.escapes[loop].values() for loop in loops)
-    has_room = 4 * max(words, _most_words(analysis.body, analysis) // 2) <= registers - 4
-    return lanes * 2 if loops and in_step and has_room and independent else lanes
+    if not (loops and in_step and independent):
+        return lanes
+    words = max(words, _most_words(analysis.body, analysis) // 2)
+    if 8 * words <= registers:
+        return lanes * 4
+    return lanes * 2 if 4 * words <= registers - 4 else lanes
 
 
 def _most_words(body: ir.Body, analysis: Analysis) -> int:

@@ -8,7 +8,7 @@ where it does not, the lanes are taken one by one.
 from typing import Any
 
 from hip2py.lang.types import CType, i32, i64
-from hip2py.lower.lanes import runs
+from hip2py.lower.lanes import runs, serial
 from hip2py.lower.lanes.code import LIKELY, Code, Operation, Value, constant
 from hip2py.lower.lanes.gathers import scattered, with_indexes
 from hip2py.lower.lanes.numbers import reinterpreted
@@ -121,4 +121,4 @@ def atomic(code: Code, element: CType, how: str, *rest: Any) -> Value:
     return update(code, place_of(element, *rest[:7]), how, *rest[7:])
 
 
-prefetch = Operation(runs.prefetch)
+prefetch = Operation(serial.prefetch)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from hip2py.lang.types import boolean, i32, i64, void
+from hip2py.lang.types import boolean, i64
 from hip2py.lower.fields import MOST_FIELDS
 from hip2py.lower.ir import ptr
 from hip2py.lower.lanes.code import LIKELY, Code, Value, constant
@@ -102,7 +102,3 @@ def store_run(code: Code, place: Place, fields: tuple[Field, ...]) -> None:
     if not _is_refused_whole(code, place):
         for number, site, value in fields:
             one_by_one(code, _field(code, place, number)._replace(site=site), "write", value)
-
-
-def prefetch(code: Code, address: Value) -> None:
-    code.call("llvm.prefetch.p0", void, 0, address, *(constant(i32, number) for number in (0, 3, 1)))

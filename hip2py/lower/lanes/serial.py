@@ -266,10 +266,21 @@ def access_lanes(
 ) -> Value | None:
     """In a helper: each active lane's access, checked on its own."""
 
-    def step(lane: Value, position: Value, *scalars: Value) -> Value:
-        address = code.byte_offset(
+    def address(lane: Value, position: Value) -> Value:
+        return code.byte_offset(
             base, code.binary("mul", code.resize(position if index else lane, i64), scale)
         )
-        return code.helper(checked_access, element, how, kind, address, guard, site, lane, *scalars)
 
+    def step(lane: Value, position: Value, *scalars: Value) -> Value:
+        return code.helper(
+            checked_access, element, how, kind, address(lane, position), guard, site, lane, *scalars
+        )
+
+    if index and kind == "global" and how not in ("read", "write"):
+        # The CPU starts no access while an atomic one waits for its line.
+        for_each_lane(code, bits, void, [index], lambda *lane: prefetch(code, address(*lane), True))
     return for_each_lane(code, bits, void if how == "write" else element, [index or site, *values], step)
+
+
+def prefetch(code: Code, address: Value, to_write: bool = False) -> None:
+    code.call("llvm.prefetch.p0", void, 0, address, *(constant(i32, number) for number in (to_write, 3, 1)))

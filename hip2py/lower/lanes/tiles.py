@@ -8,8 +8,7 @@ from hip2py.lower.lanes import gathers
 from hip2py.lower.lanes.code import LIKELY, Code, Operation, Value, constant, constants
 from hip2py.lower.lanes.numbers import reinterpreted
 from hip2py.lower.lanes.places import Place, place_of
-from hip2py.lower.lanes.runs import prefetch
-from hip2py.lower.lanes.serial import distance, guard_parts, room
+from hip2py.lower.lanes.serial import distance, guard_parts, prefetch, room
 from hip2py.lower.lanes.wave import has_any
 
 # Where a tile's state keeps the rows' position in it, whether it holds them, and whether it may.
