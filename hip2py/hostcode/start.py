@@ -11,8 +11,6 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any, NamedTuple, NoReturn
 
-import llvmlite.binding as llvm
-
 from hip2py import cache, process
 from hip2py.engine import linker
 from hip2py.engine.settings import settings
@@ -111,20 +109,12 @@ def _compiled(
         return Compiled(*marshal.loads(data))
 
     from hip2py.hostcode.program import Program
+    from hip2py.lower.machine import object_file
 
     program = Program(settings.check)
-    module = llvm.parse_assembly(program.text(main, initializers, finalizers))
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    machine = target.create_target_machine(
-        cpu=host_target().cpu, features=host_target().features, reloc="pic", codemodel="small", opt=2
-    )
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    module.verify()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-    builder = llvm.create_pass_builder(machine, tuning)
-    builder.getModulePassManager().run(module, builder)
+    code = object_file(program.text(main, initializers, finalizers), host_target())
     compiled = Compiled(
-        machine.emit_object(module),
+        code,
         program.imports,
         [namespace["__name__"] for namespace in program.statics.namespaces],
         [(site.file, site.line, site.column) if site else None for site in program.sites],

@@ -3,21 +3,19 @@
 import re
 import threading
 from collections.abc import Collection
-from functools import cache
 from typing import Any
-
-import llvmlite.binding as llvm
 
 from hip2py.garbage import collection_paused
 from hip2py.lower.lanes.code import Module
 from hip2py.lower.lanes.jit import LaneFunction
+from hip2py.lower.machine import object_file
 from hip2py.lower.pipeline import HEADER
 from hip2py.lower.target import Target
 
 _SIGNATURE_END = re.compile(r"\)\s*\n\{")
 # LLVM's good register allocator takes time quadratic in a function's branches.
 _MOST_DIVERGENT_BRANCHES = 700
-# LLVM's context serves one thread at a time.
+# numba's compiler serves one thread at a time.
 _lock = threading.Lock()
 
 
@@ -42,30 +40,9 @@ def assembly(text: str, entries: Collection[str], target: Target) -> str:
     return "\n".join(parts)
 
 
-@cache
-def _machine(target: Target, effort: int = 2) -> llvm.TargetMachine:
-    triple = llvm.Target.from_default_triple()
-    return triple.create_target_machine(
-        target.cpu, target.features, opt=effort, reloc="pic", codemodel="small"
-    )
-
-
-def optimized(source: str, target: Target) -> llvm.ModuleRef:
-    machine = _machine(target)
-    module = llvm.parse_assembly(source)
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    module.verify()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-    # Code with lanes is vectors already.
-    tuning.loop_vectorization = tuning.loop_interleaving = "shufflevector" not in source
-    tuning.slp_vectorization = False
-    passes = llvm.create_pass_builder(machine, tuning)
-    passes.getModulePassManager().run(module, passes)
-    return module
-
-
 @collection_paused()
 def object_code(text: str, entries: Collection[str], target: Target) -> bytes:
     effort = 2 if text.count("if any_lane(") <= _MOST_DIVERGENT_BRANCHES else 0
     with _lock:
-        return bytes(_machine(target, effort).emit_object(optimized(assembly(text, entries, target), target)))
+        source = assembly(text, entries, target)
+    return object_file(source, target, effort)

@@ -1,4 +1,4 @@
-"""What is known of an op before it runs: its constant value, and the range of an integer."""
+"""What is known of an op before it runs: its constant value, its range, and how it follows its operands."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -91,3 +91,12 @@ def _unchecked_limit(name: str, ctype: IntType, args: Sequence[Op]) -> int | Non
     if name == "rem":
         return min(x, constant - 1) if constant else x
     return None
+
+
+def linear_change(op: Op, x: int, y: int) -> int | None:
+    """How much a sum, a multiple or an address changes when its operands do, by x and by y."""
+    if op.name in ("add", "sub"):
+        return x + y if op.name == "add" else x - y
+    if op.name == "mul" and op.args[1].name == "const":
+        return x * int(op.args[1].attr)
+    return x + y * int(op.attr) if op.name == "offset" else None

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from hip2py.lang.types import IntType, boolean
 from hip2py.lower import ir
+from hip2py.lower.fold import linear_change
 from hip2py.lower.ir import Body, Exit, If, Loop, Op, Register, ptr
 from hip2py.lower.private import Memory
 
@@ -82,13 +83,7 @@ class Course:
             return 0
         if x is None or y is None or not _is_index(op):
             return None
-        if op.name in ("add", "sub"):
-            return x + y if op.name == "add" else x - y
-        if op.name == "mul" and op.args[1].name == "const":
-            return x * int(op.args[1].attr)
-        if op.name == "offset":
-            return x + y * int(op.attr)
-        return x if op.name == "convert" else None
+        return x if op.name == "convert" else linear_change(op, x, y)
 
     def _count(self, test: If) -> Count | None:
         condition = test.condition

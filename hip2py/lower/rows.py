@@ -19,16 +19,12 @@ _NEAREST_ROWS = 32
 
 
 class Row(NamedTuple):
-    load: Op
     # The load is of the bytes at `offset` from here, as the fields of a record are.
     address: Op
     offset: int
     step: int
-
-    @property
-    def unit(self) -> int:
-        """The size of the words that are transposed."""
-        return max(self.load.type.size, 4)
+    # The size of the words that are transposed.
+    unit: int
 
 
 def walks_own_row(access: Op, course: Course, analysis: Analysis) -> bool:
@@ -47,5 +43,5 @@ def row_of(op: Op, course: Course, analysis: Analysis) -> Row | None:
     if address.name == "offset" and address.args[1].name == "const":
         offset = address.args[1].attr
         if offset % size == 0 and 0 <= offset <= _LONGEST_STEP - size:
-            return Row(op, address.args[0], offset, step)
-    return Row(op, address, 0, step)
+            return Row(address.args[0], offset, step, max(size, 4))
+    return Row(address, 0, step, max(size, 4))

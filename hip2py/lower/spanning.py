@@ -8,6 +8,7 @@ from hip2py.lang.types import IntType, u32
 from hip2py.lower import ir
 from hip2py.lower.abi import Layout
 from hip2py.lower.builder import Builder
+from hip2py.lower.fold import linear_change
 from hip2py.lower.ir import Body, Op, ptr
 from hip2py.lower.optimize import Optimizer
 from hip2py.lower.polling import polling_loops
@@ -43,26 +44,21 @@ def _ignores_edges(body: Body, axis: str, side: int) -> bool:
     for op in ir.ops(body):
         of_args = [of_position.get(x.attr, 0) if x.name == "position" else changes.get(x, 0) for x in op.args]
         if any(of_args):
-            change = _linear_change(op, of_args)
+            change = _change_of(op, of_args)
             if change is None:
                 return False
             changes[op] = change
     return True
 
 
-def _linear_change(op: Op, of_args: list[int]) -> int | None:
+def _change_of(op: Op, of_args: list[int]) -> int | None:
     x, y = of_args[0], of_args[-1]
     if op.type is not ptr and not isinstance(op.type, IntType):
         return None
-    if op.name in ("add", "sub"):
-        return x + y if op.name == "add" else x - y
-    if op.name == "mul" and op.args[1].name == "const":
-        return x * int(op.args[1].attr)
-    if op.name == "offset" and (not y or _widens_exactly(op.args[1])):
-        return x + y * int(op.attr)
-    if op.name == "convert" and op.type.size >= op.args[0].type.size:
-        return x if op.type.size == op.args[0].type.size or _widens_exactly(op.args[0]) else None
-    return None
+    if op.name == "convert":
+        growth = op.type.size - op.args[0].type.size
+        return x if growth == 0 or (growth > 0 and _widens_exactly(op.args[0])) else None
+    return None if op.name == "offset" and y and not _widens_exactly(op.args[1]) else linear_change(op, x, y)
 
 
 def _widens_exactly(op: Op) -> bool:

@@ -17,7 +17,7 @@ class Table(NamedTuple):
     # The table starts `skipped` elements past `base`, if that is given. Both are the same in all lanes.
     base: Op
     skipped: Op | None
-    index: Op
+    entry: Op
     entries: int
 
 

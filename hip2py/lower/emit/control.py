@@ -6,7 +6,8 @@ from hip2py.errors import Hip2pyError
 from hip2py.lower import ir
 from hip2py.lower.abi import AT_BARRIER, AT_GRID_BARRIER, POLLING, Site, Worker, offset_of
 from hip2py.lower.analysis import Analysis
-from hip2py.lower.emit.effects import ALL, EffectEmitter
+from hip2py.lower.emit.effects import EffectEmitter
+from hip2py.lower.emit.places import ALL
 from hip2py.lower.emit.text import Suite
 from hip2py.lower.emit.unit import Unit
 from hip2py.lower.emit.values import MASK, Region

@@ -1,6 +1,7 @@
 """Writes innermost loops, with what their courses show: bounds are checked once, and rows are read in tiles."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from hip2py.lower import ir
 from hip2py.lower.analysis import Analysis
@@ -14,13 +15,22 @@ from hip2py.lower.slots import accessed_type
 
 # A loop is written twice to have its bounds checked once, so it must be short.
 _MOST_COPIED_OPS = 60
+# Times any count of turns, this is far from overflowing.
+_LONGEST_STEP = 1 << 20
+
+
+class _Tile(NamedTuple):
+    # The names of its words and of its state.
+    storage: str
+    # The loads that share it, in order.
+    rows: dict[Op, Row]
 
 
 class LoopEmitter(ControlEmitter):
     def __init__(self, analysis: Analysis, unit: Unit, is_kernel: bool) -> None:
         super().__init__(analysis, unit, is_kernel)
-        # For each load from a tile: the tile, the load's place in its row, and the line that moves it on.
-        self._tiled: dict[Op, tuple[str, int, Row | None]] = {}
+        self._tiles: dict[Op, _Tile] = {}
+        # The loads that were made before their loop.
         self._kept: set[Op] = set()
 
     def _loop(self, loop: Loop) -> None:
@@ -50,7 +60,7 @@ class LoopEmitter(ControlEmitter):
             op
             for op in course.ops
             if op.name in ir.ACCESSES
-            and abs(course.step(op.args[0]) or 0) in range(1, 1 << 20)
+            and abs(course.step(op.args[0]) or 0) in range(1, _LONGEST_STEP)
             and self.memory.objects[op] not in course
             and self._guard(op)[0] != "None"
         ]
@@ -62,14 +72,13 @@ class LoopEmitter(ControlEmitter):
         for op in course.needed_for([counter, end, *addresses, *course.repeated_loads]):
             self._op(op)
         turns = self.fresh("turns")
-        self.suite.add(
-            f"{turns} = count_turns({self.ref(counter)}, {self.ref(end)}, {course.step(counter)}, {is_inclusive})"
-        )
-        tests = [
-            f"walk_fits({self.extent(access)}, {self.ref(address)}, {course.step(address)}, {turns}, {accessed_type(access).size})"
-            for access, address in zip(accesses, addresses, strict=True)
-        ]
-        return " & ".join([*tests, self._are_undisturbed(course, [])])
+        bounds = f"{self.ref(counter)}, {self.ref(end)}, {course.step(counter)}, {is_inclusive}"
+        self.suite.add(f"{turns} = count_turns({bounds})")
+        tests = [self._are_undisturbed(course, [])]
+        for access, address in zip(accesses, addresses, strict=True):
+            walk = f"{self.ref(address)}, {course.step(address)}, {turns}, {accessed_type(access).size}"
+            tests.append(f"walk_fits({self.extent(access)}, {walk})")
+        return " & ".join(tests)
 
     def _are_undisturbed(self, course: Course, loads: list[Op]) -> str:
         """Whether no store of the loop can change what these loads read, or what its steps rest on."""
@@ -78,23 +87,22 @@ class LoopEmitter(ControlEmitter):
         return " & ".join(tests) or "boolean(1)"
 
     def _start_tiles(self, loop: Loop, course: Course) -> None:
-        rows: dict[tuple[Op, int], list[Row]] = defaultdict(list)
+        sharing: dict[tuple[Op, int], dict[Op, Row]] = defaultdict(dict)
         for node in loop.body:
             if isinstance(node, Op) and (row := row_of(node, course, self.analysis)):
-                rows[row.address, row.unit].append(row)
-        for sharing in rows.values():
+                sharing[row.address, row.unit][node] = row
+        for rows in sharing.values():
             words, state = self.stack(MOST_TILE_BYTES * self.layout.width, 64), self.stack(16, 8)
-            self.suite.add(f"empty_tile({state}, {self._are_undisturbed(course, [sharing[0].load])})")
-            reach = max(row.offset + row.load.type.size for row in sharing)
-            for row in sharing:
-                first = row._replace(offset=reach) if row is sharing[0] else None
-                self._tiled[row.load] = f"{words}, {state}", row.offset, first
+            self.suite.add(f"empty_tile({state}, {self._are_undisturbed(course, list(rows)[:1])})")
+            self._tiles |= dict.fromkeys(rows, _Tile(f"{words}, {state}", rows))
 
     def _load(self, op: Op) -> str:
-        if op not in self._tiled:
+        if op not in self._tiles:
             return super()._load(op)
-        tile, offset, first = self._tiled[op]
-        if first:
-            where = f"{self._kind(op)}, {self._address(first.address)}, {self.mask}, {self.extent(op)}, 0"
-            self.suite.add(f"advance_tile({tile}, {first.unit}, {first.step}, {first.offset}, {where})")
-        return f"load_tiled({type_name(op.type)}, {tile}, {offset}, {self._kind(op)}, {self._place(op)})"
+        (storage, rows), kind = self._tiles[op], self._kind(op)
+        row = rows[op]
+        if op is next(iter(rows)):
+            reach = max(each.offset + load.type.size for load, each in rows.items())
+            where = f"{kind}, {self._address(row.address)}, {self.mask}, {self.extent(op)}, 0"
+            self.suite.add(f"advance_tile({storage}, {row.unit}, {row.step}, {reach}, {where})")
+        return f"load_tiled({type_name(op.type)}, {storage}, {row.offset}, {kind}, {self._place(op)})"
