@@ -84,17 +84,25 @@ class Variant:
         )
         self._header = request_header(launch)
 
+    def _is_huge(self, grid: Dimensions) -> bool:
+        most_x, most_y, most_z = self._most_blocks
+        return table.huge_count > 0 or grid[0] > most_x or grid[1] > most_y or grid[2] > most_z
+
     def run(self, grid: Dimensions, dynamic_shared_bytes: int, arguments: bytes) -> None:
         """Findings are printed. One that ends the kernel is raised too."""
-        x, y, z = grid
-        most_x, most_y, most_z = self._most_blocks
-        if (table.huge_count or x > most_x or y > most_y or z > most_z) and self._for_huge:
+        if self._for_huge and self._is_huge(grid):
             return self._for_huge().run(grid, dynamic_shared_bytes, arguments)
         placement = self._watcher and self._watcher.place(self, grid)
         order = placement.address if placement else 0
-        request = (
-            self._header + pack_request(order, dynamic_shared_bytes, len(arguments), x, y, z) + arguments
-        )
+        self.send(self._header + pack_request(order, dynamic_shared_bytes, len(arguments), *grid) + arguments)
+
+    def request_head(self, grid: Dimensions, dynamic_shared_bytes: int, argument_bytes: int) -> bytes | None:
+        """What `run` would put before the arguments, if that stays the same while no allocation is huge."""
+        if self._watcher or self._is_huge(grid):
+            return None
+        return self._header + pack_request(0, dynamic_shared_bytes, argument_bytes, *grid)
+
+    def send(self, request: bytes) -> None:
         if code := self._run(this_thread.worker, request):
             message = (
                 f"there is no memory for the locals of {self.name}; make its arrays or its block smaller"

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from hip2py.check.report import KernelFault
+from hip2py.engine.allocations import table
 from hip2py.engine.variant import Variant
 from hip2py.lang import functions, primitives
 from hip2py.runtime import ending
@@ -12,6 +13,7 @@ from hip2py.runtime.interface import CData, at, hip, memory
 from hip2py.runtime.modules import Function
 from hip2py.runtime.status import INVALID_VALUE, HipError, require
 from hip2py.runtime.streams import Operation, Stream
+from hip2py.runtime.tracing import subscribers
 from hip2py.target import MAX_THREADS_PER_BLOCK, SHARED_BYTES_PER_BLOCK
 
 _BUFFER_POINTER, _BUFFER_SIZE, _END = 1, 2, 3
@@ -102,16 +104,12 @@ class Launch(Operation):
             raise HipError(hip.hipErrorInvalidConfiguration)
         if shared_bytes > shape.shared_limit:
             raise HipError(INVALID_VALUE)
-        arguments = b""
         if extra:
             require(not pointers)
             arguments = _packed_arguments(extra, shape.argument_bytes)
-        elif shape.layout:
-            if not pointers:
-                raise HipError(INVALID_VALUE)
-            for index, size, padding in shape.layout:
-                address = pointers[index]
-                arguments += memory[address : address + size] + padding
+        else:
+            require(pointers or not shape.layout)
+            arguments = _gathered(b"", shape, pointers)
         self.shape = shape
         self.grid = grid
         self.shared_bytes = shared_bytes
@@ -130,9 +128,48 @@ class Launch(Operation):
         try:
             self.shape.variant.run(self.grid, self.shared_bytes, self.arguments)
         except KernelFault as fault:
-            # As on a GPU, the launch succeeds and the calls after it fail.
-            stream.device.fault = fault.code
-            ending.spoil()
+            _spoil(stream.device, fault)
+
+    def as_repeat(self, device: Device) -> "Repeat | None":
+        variant = self.shape.variant
+        if self.may_wait or type(variant) is not Variant:  # The card and the debugger have ways of their own.
+            return None
+        head = variant.request_head(self.grid, self.shared_bytes, len(self.arguments))
+        return Repeat(device, self.shape, head) if head else None
+
+
+@dataclass(slots=True)
+class Repeat:
+    """A launch that has passed its checks, so that making it again only takes packing its arguments."""
+
+    device: Device
+    shape: Shape
+    head: bytes
+
+    def run(self, pointers: CData) -> bool:
+        """Does nothing, and says so, unless `Stream.submit` would simply have run the kernel."""
+        device = self.device
+        with device.lock:
+            if device.captures or device.backlogged or device.fault or subscribers or table.huge_count:
+                return False
+            try:
+                self.shape.variant.send(_gathered(self.head, self.shape, pointers))
+            except KernelFault as fault:
+                _spoil(device, fault)
+        return True
+
+
+def _spoil(device: Device, fault: KernelFault) -> None:
+    """As on a GPU, the launch succeeds and the calls after it fail."""
+    device.fault = fault.code
+    ending.spoil()
+
+
+def _gathered(data: bytes, shape: Shape, pointers: CData) -> bytes:
+    for index, size, padding in shape.layout:
+        address = pointers[index]
+        data += memory[address : address + size] + padding
+    return data
 
 
 def _packed_arguments(extra: CData, size: int) -> bytes:

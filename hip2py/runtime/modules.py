@@ -55,6 +55,8 @@ class Function:
         functions.objects[self.address] = self
         # What `launch.prepare` has found out, by device and block shape.
         self.shapes: dict[tuple[Device, Triple], Any] = {}
+        # Its first few launches, if they can be repeated, by device and configuration.
+        self.repeats: dict[object, Any] = {}
 
     def on(self, device: Device) -> Kernel:
         kernel = self.module.on(device).kernel(self.symbol)

@@ -17,7 +17,7 @@ int main(int argc, char**) {
   hipStream_t stream;
   hipStreamCreate(&stream);
   hipMalloc(&p, 4);
-  set<<<2, 3, 0, stream>>>(p);
+  for (int again = 0; again < 2; again++) set<<<2, 3, 0, stream>>>(p);
   hipMemcpy(&argc + 0, p, argc > 1 ? 0 : 4, hipMemcpyDeviceToHost);
   hipSetDevice(7);
   if (argc > 1) abort();
@@ -43,7 +43,7 @@ def test_trace_and_statistics(tmp_path):
     )
     assert (events["copy device to host"]["tid"], events["copy device to host"]["args"]) == (0, {"bytes": 4})
     counts = {line.split()[-1]: line.split()[0] for line in result.stderr.splitlines() if line}
-    assert (result.returncode, counts["set"], counts["hipMalloc"]) == (0, "1", "1")
+    assert (result.returncode, counts["set"], counts["hipMalloc"]) == (0, "2", "1")
 
     assert call("hip2py", "run", "--trace", "out.json", "a.hip", "--", "fail", cwd=tmp_path).returncode != 0
     assert json.loads((tmp_path / "out.json").read_text())["traceEvents"][-1]["name"] == "hipSetDevice"

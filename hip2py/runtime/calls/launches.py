@@ -12,17 +12,23 @@ from hip2py.runtime.modules import functions
 from hip2py.runtime.status import HipError, require
 from hip2py.runtime.streams import events
 
+_MOST_REPEATS = 64
+
 
 def hipLaunchKernel(stub: int, grid: CData, block: CData, arguments: CData, shared: int, handle: int) -> None:
-    stream = stream_of(handle)
-    blocks, threads = (grid.x, grid.y, grid.z), (block.x, block.y, block.z)
-    function = functions[stub]
+    stream, function = stream_of(handle), functions[stub]
+    key = (grid.x, grid.y, grid.z, block.x, block.y, block.z, shared, stream.device)
+    repeat = function.repeats.get(key)
+    if repeat and arguments and repeat.run(arguments):
+        return
     try:
-        launch = Launch(function, stream.device, blocks, threads, shared, arguments)
+        launch = Launch(function, stream.device, key[:3], key[3:6], shared, arguments)
     except HipError as error:
-        refusals.note(function.symbol, error.code, blocks, threads, shared)
+        refusals.note(function.symbol, error.code, key[:3], key[3:6], shared)
         raise
     stream.submit(launch)
+    if key not in function.repeats and len(function.repeats) < _MOST_REPEATS:
+        function.repeats[key] = launch.as_repeat(stream.device)
 
 
 @contextmanager

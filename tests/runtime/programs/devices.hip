@@ -79,6 +79,30 @@ void a_launch_among_the_arguments_of_another() {
   OK(hipFree(seen));
 }
 
+// The second launch of a configuration takes a shorter way, which must keep every rule.
+void repeated_launches() {
+  int* seen;
+  hipStream_t stream;
+  hipGraph_t graph;
+  OK(hipMalloc(&seen, sizeof(int)));
+  OK(hipStreamCreate(&stream));
+  for (int more : {1, 2}) {
+    note_shape<<<1, 1, 0, stream>>>(seen, more);
+    EXPECT(fetch(seen) == 1110 + more);
+  }
+  OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  note_shape<<<1, 1, 0, stream>>>(seen, 3);
+  OK(hipStreamEndCapture(stream, &graph));
+  EXPECT(fetch(seen) == 1112);
+  OK(hipLaunchHostFunc(stream, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(20)); }, nullptr));
+  OK(hipMemsetAsync(seen, 0, sizeof(int), stream));
+  note_shape<<<1, 1, 0, stream>>>(seen, 4);
+  EXPECT(fetch(seen) == 1114);
+  FAILS(hipErrorInvalidValue, hipLaunchKernel((void*)note_shape, 1, 1, nullptr));
+  hipGetLastError();
+  OK(hipFree(seen));
+}
+
 void peers() {
   int count, can, warp, *a, *b;
   hipDeviceProp_t properties;
@@ -112,6 +136,6 @@ void peers() {
 }
 
 int main() {
-  variables(), refused_launches(), a_launch_among_the_arguments_of_another(), peers();
+  variables(), refused_launches(), a_launch_among_the_arguments_of_another(), repeated_launches(), peers();
   return finish();
 }
