@@ -1,4 +1,4 @@
-"""Everything that the emitter needs to know about a body."""
+"""Everything that the emitter needs to know about a body, found in this order."""
 
 from hip2py.lower import ir, regions
 from hip2py.lower.abi import Layout
