@@ -90,7 +90,8 @@ class Variant:
 
     def run(self, grid: Dimensions, dynamic_shared_bytes: int, arguments: bytes) -> None:
         """Findings are printed. One that ends the kernel is raised too."""
-        if self._for_huge and self._is_huge(grid):
+        # Code for huge grids also keeps its lanes within blocks.
+        if self._for_huge and (self._is_huge(grid) or self.layout.wastes_lanes(grid)):
             return self._for_huge().run(grid, dynamic_shared_bytes, arguments)
         placement = self._watcher and self._watcher.place(self, grid)
         order = placement.address if placement else 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Sequence
+from math import prod
 from typing import NamedTuple
 
 from hip2py.errors import Location
@@ -161,6 +162,8 @@ class Site(NamedTuple):
 
 
 Dimensions = tuple[int, int, int]
+# A smaller launch is over sooner than other code could be compiled for it.
+_MOST_WASTED_THREADS = 1 << 18
 
 
 class Layout(NamedTuple):
@@ -202,6 +205,12 @@ class Layout(NamedTuple):
             side, (column, threads[1 - axis]) = self.block[axis], threads[:2]
             blocks[axis], threads[axis] = divmod(round_up(block[axis] * side, self.width) + column, side)
         return tuple(blocks), tuple(threads)
+
+    def wastes_lanes(self, grid: Dimensions) -> bool:
+        """Whether lanes span blocks, but the grid is a long strip across them that fills few of each group."""
+        if self.spans is None or grid[self.spans] * self.block[self.spans] * 4 > self.width:
+            return False
+        return prod(grid) * prod(self.block) > _MOST_WASTED_THREADS
 
     def most_blocks(self, axis: int) -> int:
         """The longest side of a grid that is not huge."""

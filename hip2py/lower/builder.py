@@ -22,8 +22,10 @@ class Builder:
     def __init__(self, body: ir.Body) -> None:
         self.body = body
         self.location: Location | None = None
-        # The pure ops in scope, oldest first, so that an equal one is reused.
+        # The pure ops and loads in scope, oldest first, so that an equal one is reused.
         self._available: dict[object, Op] = {}
+        # Goes up wherever memory may have changed.
+        self.memory_version = 0
 
     @contextmanager
     def inside(self, body: ir.Body) -> Iterator[None]:
@@ -38,6 +40,7 @@ class Builder:
 
     def effect(self, name: str, ctype: CType = void, *args: Op, attr: Any = None) -> Op:
         op = Op(name, ctype, args, attr, self.location)
+        self.memory_version += ir.has_effect(op)
         self.body.append(op)
         return op
 
@@ -55,6 +58,16 @@ class Builder:
             op = self._available[key] = self.effect(name, ctype, *args, attr=attr)
             if isinstance(ctype, IntType) and ctype is not boolean:
                 op.limit = limit_of(name, ctype, args)
+        return op
+
+    def add_copy(self, op: Op) -> Op:
+        """Append an op that is not pure, unless it reads again what is still there."""
+        if op.name == "load" and not op.attr.volatile:
+            earlier = self._available.setdefault((op.args[0], op.type, op.attr, self.memory_version), op)
+            if earlier is not op:
+                return earlier
+        self.memory_version += ir.has_effect(op)
+        self.body.append(op)
         return op
 
     def binary(self, name: str, x: Op, y: Op | int) -> Op:

@@ -172,10 +172,7 @@ class Rebuilder:
                         build.effect("set", void, value, attr=result)
             return build.effect("get", op.type, attr=result)
         copy = Op(op.name, op.type, args, op.attr, build.location)
-        replacement = self._hook(build, copy)
-        if replacement is None:
-            build.body.append(copy)
-        return replacement or copy
+        return self._hook(build, copy) or build.add_copy(copy)
 
     def _inline(self, call: Op, args: list[Op]) -> bool:
         caller, source = self._frame, self._source_of(call.attr)
@@ -292,6 +289,7 @@ class Rebuilder:
                 build.effect("set", void, state.get(variable) or const(variable.type, 0), attr=register)
 
         set_all()
+        build.memory_version += 1
         with build.inside(loop.body):
             for variable, register in carried.items():
                 state[variable] = build.effect("get", variable.type, attr=register)

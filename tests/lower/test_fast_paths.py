@@ -67,6 +67,14 @@ def test_lanes_that_span_blocks_run_each_thread_once_and_report_it_by_its_own_pl
         function[(9, 11), (7, 5)](columns, out.ravel()[:-2])
 
 
+def test_a_long_narrow_grid_runs_within_blocks():
+    layout, grid = lowered(by_rows, (2, 64, 1)).unit.layout, (1, 3000, 1)
+    assert layout.wastes_lanes(grid) and not layout.wastes_lanes((40, 3000, 1))
+    out = np.zeros((64 * 3000, 2), np.int32)
+    by_rows[grid, (2, 64)](2, out)
+    assert np.array_equal(out, np.add.outer(1000 * np.arange(len(out)), np.arange(2)))
+
+
 @kernel
 def running_products(values: Ptr[u64], n: i32, totals: Ptr[u64]) -> None:
     row, total = threadIdx.x * n, u64(1)
