@@ -1,6 +1,7 @@
 """One source becomes one object file, which holds its host code and its kernels' Python."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,13 +9,16 @@ from hip2py.build import inputs
 from hip2py.frontend.options import CompileOptions
 
 
-def object_for(source: Path, options: CompileOptions) -> tuple[bytes, str]:
+def object_for(
+    source: Path, options: CompileOptions, before_compiling: Callable[[], object] = lambda: None
+) -> tuple[bytes, str]:
     """Returns the object and the compiler's warnings."""
     options = _with_half_instructions(options)
 
     def build(seen: inputs.Inputs) -> tuple[bytes, str]:
         from hip2py.build import compiler
 
+        before_compiling()
         return compiler.compile_object(source, options, seen)
 
     return inputs.cached("objects", [str(source), repr(options)], build)

@@ -1,7 +1,10 @@
 """Builds a whole program from its sources, and runs it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import NoReturn
 
 from hip2py import process
@@ -15,20 +18,41 @@ LINKER_INPUTS = (".o", ".a", ".so")
 
 
 def build(sources: Sequence[Path], options: CompileOptions, link_flags: Sequence[str] = ()) -> bytes:
-    def part(source: Path) -> bytes | str:
-        return str(source.absolute()) if source.suffix in LINKER_INPUTS else object_for(source, options)[0]
+    with _loading_numba() as start_loading:
 
-    parts = _map_in_parallel(part, [source for source in sources if not fortran.is_fortran(source)])
-    if in_fortran := list(filter(fortran.is_fortran, sources)):
-        parts += fortran.link_parts(in_fortran, options)
-    parts += link_flags
+        def part(source: Path) -> bytes | str:
+            if source.suffix in LINKER_INPUTS:
+                return str(source.absolute())
+            return object_for(source, options, start_loading)[0]
 
-    def link(seen: inputs.Inputs) -> bytes:
-        from hip2py.build import linker
+        parts = _map_in_parallel(part, [source for source in sources if not fortran.is_fortran(source)])
+        if in_fortran := list(filter(fortran.is_fortran, sources)):
+            parts += fortran.link_parts(in_fortran, options)
+        parts += link_flags
 
-        return linker.link(parts, seen)
+        def link(seen: inputs.Inputs) -> bytes:
+            from hip2py.build import linker
 
-    return inputs.cached("programs", parts, link)
+            return linker.link(parts, seen)
+
+        return inputs.cached("programs", parts, link)
+
+
+@contextmanager
+def _loading_numba() -> Iterator[Callable[[], None]]:
+    """New sources mean new kernels, so numba can load while this process waits for clang and the linker."""
+    loaders: list[Thread] = []
+
+    def start() -> None:
+        if not loaders:
+            loaders.append(loader := Thread(target=import_module, args=["numba"]))
+            loader.start()
+
+    try:
+        yield start
+    finally:
+        for loader in loaders:
+            loader.join()
 
 
 def _map_in_parallel(work: Callable[[Path], bytes | str], sources: list[Path]) -> list[bytes | str]:

@@ -84,14 +84,15 @@ class Variant:
         )
         self._header = request_header(launch)
 
-    def _is_huge(self, grid: Dimensions) -> bool:
+    def _misfits(self, grid: Dimensions) -> bool:
+        """Whether the launch needs the code for huge ones, which also keeps its lanes within blocks."""
         most_x, most_y, most_z = self._most_blocks
-        return table.huge_count > 0 or grid[0] > most_x or grid[1] > most_y or grid[2] > most_z
+        is_huge = table.huge_count > 0 or grid[0] > most_x or grid[1] > most_y or grid[2] > most_z
+        return is_huge or self.layout.wastes_lanes(grid)
 
     def run(self, grid: Dimensions, dynamic_shared_bytes: int, arguments: bytes) -> None:
         """Findings are printed. One that ends the kernel is raised too."""
-        # Code for huge grids also keeps its lanes within blocks.
-        if self._for_huge and (self._is_huge(grid) or self.layout.wastes_lanes(grid)):
+        if self._for_huge and self._misfits(grid):
             return self._for_huge().run(grid, dynamic_shared_bytes, arguments)
         placement = self._watcher and self._watcher.place(self, grid)
         order = placement.address if placement else 0
@@ -99,7 +100,7 @@ class Variant:
 
     def request_head(self, grid: Dimensions, dynamic_shared_bytes: int, argument_bytes: int) -> bytes | None:
         """What `run` would put before the arguments, if that stays the same while no allocation is huge."""
-        if self._watcher or self._is_huge(grid):
+        if self._watcher or self._misfits(grid):
             return None
         return self._header + pack_request(0, dynamic_shared_bytes, argument_bytes, *grid)
 
