@@ -231,6 +231,8 @@ class Builder:
             if name == "xor" and x.name == "xor" and x.args[1] is TRUE:
                 return x.args[0]
             return {"and": x, "or": y}.get(name)
+        if name == "max" and k <= 0 and x.limit is not None:
+            return x
         if name == "sub":
             return self.binary("add", x, -k)
         if name == "shl":

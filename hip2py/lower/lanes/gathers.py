@@ -45,11 +45,10 @@ def scattered(code: Code, place: Place, bits: Value, value: Value | None, near: 
         neighbours.return_if_near(code, signed, value, near)
     move = _by_instruction if _has_instruction(code, place, value) else _by_scalars
     fits = all_within(code, signed)
-    if value and move is _by_scalars:
-        # With most lanes idle, a loop over the rest is shorter.
-        fits = code.binary(
-            "and", fits, code.binary("icmp ugt", code.intrinsic("ctpop", bits), code.width // 4)
-        )
+    if value:
+        # A scatter takes as long for one lane as for all, so a loop over a few is shorter.
+        few = code.width // (4 if move is _by_scalars else 8)
+        fits = code.binary("and", fits, code.binary("icmp ugt", code.intrinsic("ctpop", bits), few))
     code.return_if(fits, lambda: move(code, place, index, mask, value), LIKELY)
     return one_by_one(code, place._replace(mask=mask), "write" if value else "read", *filter(None, [value]))
 
