@@ -9,6 +9,7 @@ from hip2py.lower.abi import Layout, Options
 from hip2py.lower.analysis import Analysis
 from hip2py.lower.builder import Builder
 from hip2py.lower.costs import estimate
+from hip2py.lower.exchanges import Exchange, exchange_in
 from hip2py.lower.layout import Positions, choose_layout
 from hip2py.lower.optimize import Optimizer
 from hip2py.lower.program import Program, reachable_bodies
@@ -18,6 +19,7 @@ from hip2py.lower.widths import best_lanes
 _LOCKSTEP = ir.WAVE_VALUES | {"lane_id", "syncwarp", "threadfence"}
 # A frame holds every lane's variables, so narrow groups leave room for deep recursion.
 _RECURSIVE_LANES = 8
+_SHORTEST_ROW = 8
 # Blocks follow each other along x, so lanes along y use the caches less well.
 _COST_OF_TURNING = 1.25
 
@@ -31,6 +33,8 @@ def arrange(program: Program, options: Options) -> Arrangement:
     chooser = _Chooser(program, options)
     lanes, entry = options.lanes, program.roots[0]
     axis, best = 0, _analyse(program, chooser.layout(lanes, 0))
+    if (in_step := chooser.in_step(best)) is not None:
+        return best if in_step == best.layout else _analyse(program, in_step)
     cost = estimate(best.analyses[entry], best.layout.width)
     if options.block[1] > 1 and cost.is_scattered and chooser.can_span(1):
         turned = _analyse(program, chooser.layout(lanes, 1))
@@ -61,6 +65,21 @@ class _Chooser:
         if self._axes is None:
             self._axes = spanning_axes(self._program, self._within_blocks(options.lanes))
         return axis in self._axes
+
+    def in_step(self, usual: Arrangement) -> Layout | None:
+        """The layout, if threads may rely on their wavefront moving in step."""
+        block, warp_size, huge = self._options.block, self._options.warp_size, self._options.huge
+        if self._lockstep or self._program.recursive:
+            return usual.layout
+        is_one_wave = 0 < prod(block) <= warp_size
+        has_barriers = any(analysis.has_barriers for analysis in usual.analyses.values())
+        exchange = max(map(exchange_in, usual.analyses.values()))
+        # Between barriers, an update in place is meant to be safe for the whole block.
+        if exchange < (Exchange.HANDOVER if has_barriers and not is_one_wave else Exchange.OVERWRITE):
+            return None
+        # Groups that straddle rows need gathers, so in a larger block only each row is kept in step.
+        by_rows = not is_one_wave and block[0] >= _SHORTEST_ROW and block[0].bit_count() == 1
+        return choose_layout(block, warp_size, warp_size, not by_rows, huge)
 
     def can_go_alone(self, analysis: Analysis) -> bool:
         """Threads that share memory may rely on moving in step, and those that poll need turns."""

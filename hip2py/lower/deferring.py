@@ -7,7 +7,7 @@ provided that the kernel uses no sum, orders nothing by fences or other atomics,
 from hip2py.lower import ir
 from hip2py.lower.abi import DEFERRED_TYPES, MOST_DEFERRED
 from hip2py.lower.ir import Body, Op
-from hip2py.lower.private import Memory
+from hip2py.lower.private import Memory, known_object
 
 _ORDERING = {"threadfence", "grid_sync", "call", "call_pointer"}
 
@@ -19,7 +19,7 @@ def deferred_additions(body: Body, memory: Memory) -> dict[Op, list[Op]]:
     additions = [op for op in accesses if op.name == "atomic"]
     if (
         any(op.name in _ORDERING for op in ir.ops(body))
-        or any(op.attr.volatile or not _is_known_at_start(memory.objects[op]) for op in accesses)
+        or any(op.attr.volatile or not known_object(memory.objects[op]) for op in accesses)
         or any(op in used or op.attr.operation not in ("add", "sub") for op in additions)
     ):
         return {}
@@ -36,7 +36,3 @@ def deferred_additions(body: Body, memory: Memory) -> dict[Op, list[Op]]:
 
 def _is_own(holder: Op) -> bool:
     return holder.name in ("local", "arguments") or ir.is_shared(holder)
-
-
-def _is_known_at_start(holder: Op) -> bool:
-    return holder.name == "static" or holder.args[0].name == "argument"

@@ -32,6 +32,11 @@ class Memory(NamedTuple):
     escaping: set[Local]
 
 
+def known_object(holder: Op) -> Op | None:
+    """None stands for every pointer that was loaded or chosen, since two of those may well be the same."""
+    return None if holder.args and holder.args[0].name != "argument" else holder
+
+
 def lay_out(body: Body, layout: Layout, checked: bool) -> Memory:
     return _Layouter(body, layout).memory if checked else Memory({}, set(), set())
 

@@ -9,7 +9,7 @@ from itertools import groupby, takewhile
 
 from hip2py.lower import ir
 from hip2py.lower.ir import Body, Exit, If, Local, Loop, Node, Op
-from hip2py.lower.private import Memory
+from hip2py.lower.private import Memory, known_object
 from hip2py.lower.shapes import BLOCK, Shapes
 
 
@@ -32,12 +32,7 @@ def unsteady_loads(body: Body, memory: Memory) -> set[Op]:
     for region, _ in _regions(body, _with_barriers(body), repeated=False):
         opening = set(takewhile(lambda node: isinstance(node, Op) and not ir.has_effect(node), region))
         accesses = [op for op in ir.ops(region) if op.name in ir.ACCESSES]
-        # Two pointers that were loaded or chosen may well be the same.
-        objects = {op: memory.objects[op] for op in accesses}
-        keys = {
-            op: None if holder.args and holder.args[0].name != "argument" else holder
-            for op, holder in objects.items()
-        }
+        keys = {op: known_object(memory.objects[op]) for op in accesses}
         written = {keys[op] for op in accesses if op.name != "load"}
         unsteady.update(op for op in accesses if keys[op] in written and op not in opening)
     return unsteady
