@@ -73,7 +73,7 @@ class _Chooser:
             return usual.layout
         is_one_wave = 0 < prod(block) <= warp_size
         has_barriers = any(analysis.has_barriers for analysis in usual.analyses.values())
-        exchange = max(map(exchange_in, usual.analyses.values()))
+        exchange = max(exchange_in(analysis, is_one_wave) for analysis in usual.analyses.values())
         # Between barriers, an update in place is meant to be safe for the whole block.
         if exchange < (Exchange.HANDOVER if has_barriers and not is_one_wave else Exchange.OVERWRITE):
             return None

@@ -33,8 +33,12 @@ class _Use(NamedTuple):
     writes: bool
 
 
-def exchange_in(analysis: Analysis) -> Exchange:
+def exchange_in(analysis: Analysis, is_one_wave: bool) -> Exchange:
     uses = _uses(analysis)
+    for op in _rereads(analysis.body, uses):
+        del uses[op]
+    if not is_one_wave:
+        _excuse_global_memory(uses, analysis)
     # A loop's second turn follows its first.
     loops = (2 * list(ir.ops(node.body)) for node in ir.walk(analysis.body) if isinstance(node, Loop))
     return max(_exchange_along(ops, uses) for ops in (ir.ops(analysis.body), *loops))
@@ -64,12 +68,44 @@ def _uses(analysis: Analysis) -> dict[Op, _Use]:
                 address = address.args[0]
             element = originals.get(address, address) if shape.spread == LANE else op
             uses[op] = _Use(known_object(holder), element, op.name != "load")
-    # A thread often updates several elements, a row or a plane apart.
-    present = set(uses.values())
-    for op, use in uses.items():
-        if (stride := shapes[op.args[0]].stride) and use._replace(writes=not use.writes) in present:
-            uses[op] = use._replace(element=stride)
     return uses
+
+
+def _excuse_global_memory(uses: dict[Op, _Use], analysis: Analysis) -> None:
+    """Two patterns are common there, and reach into other wavefronts if they reach other threads at all."""
+    present, chosen = set(uses.values()), _chosen_by_data(analysis)
+    for op, use in list(uses.items()):
+        if ir.is_shared(analysis.memory.objects[op]):
+            continue
+        stride = analysis.shapes[op.args[0]].stride
+        if op.args[0] in chosen:  # as in a graph
+            del uses[op]
+        elif stride and use._replace(writes=not use.writes) in present:  # updates a row or a plane apart
+            uses[op] = use._replace(element=stride)
+
+
+def _rereads(body: Body, uses: dict[Op, _Use]) -> list[Op]:
+    """The loads of an element that the thread has read since the last barrier, and also writes: so in a swap."""
+    present, seen, found = set(uses.values()), set[_Use](), []
+    for op in ir.ops(body):
+        if op.name in ir.BARRIERS:
+            seen.clear()
+        elif (use := uses.get(op)) and not use.writes and use._replace(writes=True) in present:
+            found += [op] * (use in seen)
+            seen.add(use)
+    return found
+
+
+def _chosen_by_data(analysis: Analysis) -> set[Op]:
+    """The values that are made from what each thread reads for itself."""
+    chosen: set[Op] = set()
+    registers: set[ir.Register] = set()
+    for op in ir.ops(analysis.body):
+        is_data = op.name in ir.ACCESSES and analysis.shapes[op].spread == LANE
+        if is_data or not chosen.isdisjoint(op.args) or (op.name == "get" and op.attr in registers):
+            chosen.add(op)
+            registers.update([op.attr] if op.name == "set" else [])
+    return chosen
 
 
 def _originals(body: Body) -> dict[Op, Op]:

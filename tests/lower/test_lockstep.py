@@ -75,3 +75,37 @@ def test_only_kernels_that_may_exchange_are_held_to_wavefronts(lanes):
 
     assert width(updates_its_own) == lanes
     assert {width(each) for each in (first_thread_gathers, reverses, sums_the_last_wave)} == {64}
+
+
+@kernel
+def jumps_pointers(links: Ptr[i32]) -> None:
+    t = threadIdx.x
+    for _ in range(3):
+        links[t] = links[links[t]]
+
+
+def test_one_wavefront_keeps_in_step_where_data_choose_the_place():
+    links = np.maximum(np.arange(64, dtype=np.int32) - 1, 0)
+    jumps_pointers[1, 64](links)
+    assert np.array_equal(links, np.maximum(np.arange(64) - 8, 0))
+
+
+@kernel
+def sorts_without_barriers(values: Ptr[i32]) -> None:
+    cells, t = shared(i32, 64), threadIdx.x
+    if t < 64:
+        cells[t] = values[t]
+    syncthreads()
+    for turn in range(64):
+        low = 2 * t + turn % 2
+        if low < 63 and cells[low] > cells[low + 1]:
+            cells[low], cells[low + 1] = cells[low + 1], cells[low]
+    syncthreads()
+    if t < 64:
+        values[t] = cells[t]
+
+
+def test_swaps_in_a_loop_keep_in_step():
+    values = np.arange(64, 0, -1, dtype=np.int32)
+    sorts_without_barriers[1, 128](values)
+    assert values.tolist() == list(range(1, 65))
