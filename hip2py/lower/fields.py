@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from hip2py.lang.types import u32
 from hip2py.lower import ir
 from hip2py.lower.ir import Body, Op
 from hip2py.lower.shapes import Shapes
@@ -21,11 +22,23 @@ def field_access(access: Op, shapes: Shapes) -> FieldAccess | None:
     count, rest = divmod(shapes[address].stride, size)
     if rest or size > 8 or not 1 < count <= MOST_FIELDS or access.attr.volatile:
         return None
-    if address.name == "offset" and address.args[1].name == "const":
-        number, rest = divmod(address.args[1].attr, size)
-        if not rest and 0 <= number < count:
-            return FieldAccess(address.args[0], number)
-    return FieldAccess(address, 0)
+    fields, distance = range(0, count * size, size), 0
+    if address.name == "offset" and address.args[1].name == "const" and address.args[1].attr in fields:
+        address, distance = address.args[0], address.args[1].attr
+    if address.name == "offset":
+        (base, index), scale = address.args, address.attr
+        if _can_drop_constant(index, shapes) and distance + index.args[1].attr * scale in fields:
+            index, distance = index.args[0], distance + index.args[1].attr * scale
+        address = shapes.offset_like(address, base, index, scale)
+    return FieldAccess(address, distance // size)
+
+
+def _can_drop_constant(index: Op, shapes: Shapes) -> bool:
+    """As from `2 * i + 1`. What is left must not have wrapped to just below 2**32."""
+    if index.name != "add" or index.args[1].name != "const" or not shapes[index].stride or shapes.layout.huge:
+        return False
+    rest = index.args[0]
+    return rest.type is not u32 or rest.limit is not None or rest.name == "mul"
 
 
 def joined_stores(body: Body, shapes: Shapes) -> dict[Op, list[Op]]:

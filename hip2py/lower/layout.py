@@ -7,6 +7,9 @@ from hip2py.lower.builder import Builder
 from hip2py.lower.ir import Op, const
 from hip2py.target import MAX_THREADS_PER_BLOCK
 
+# Its own addresses, masks and bounds checks take about as long as this many lanes' work.
+_LANES_A_GROUP_COSTS = 16
+
 
 class Positions(Layout):
     """Builds the ops that tell a thread where it is."""
@@ -106,6 +109,6 @@ def choose_layout(block: Dimensions, warp_size: int, widest: int, lockstep: bool
     if block[0] == threads or block[0] < 6:
         return Layout(block, width, block[0], warp_size, huge)
     # Within a row, neighbouring lanes touch neighbouring addresses. That is worth some idle lanes.
-    while width > 8 and round_up(block[0], width) >= 1.5 * block[0]:
-        width //= 2
+    widths = [each for each in (8, 16, 32, 64, 128) if each < width] + [width]
+    width = min(widths, key=lambda each: round_up(block[0], each) // each * (each + _LANES_A_GROUP_COSTS))
     return Layout(block, width, round_up(block[0], width), warp_size, huge)

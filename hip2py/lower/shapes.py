@@ -64,9 +64,10 @@ class Shapes:
         self._unsteady = unsteady
         # With one lane, nothing is a vector.
         self._scalar = Shape(GROUP if layout.groups > 1 else BLOCK) if layout.width == 1 else None
-        self._layout = layout
+        self.layout = layout
         self._memory = memory
         self._shapes: dict[Op, Shape] = {}
+        self._offsets: dict[tuple[Op, Op, int], Op] = {}
         self.registers: dict[Register, Shape] = {}
         self.escapes: dict[Node, Escapes] = {}
         # For an `if` or a block, the level at which threads may take different paths through it.
@@ -142,14 +143,20 @@ class Shapes:
             return Shape(BLOCK)
         if op.name == "clock64" or (op.name == "atomic" and op.attr.operation == "load"):
             return Shape(max(spread, GROUP))
-        if op.name in ir.WAVE_VALUES and self._layout.width <= self._layout.warp_size:
+        if op.name in ir.WAVE_VALUES and self.layout.width <= self.layout.warp_size:
             return Shape(max(shapes[1].spread, GROUP) if op.name == "read_lane" else GROUP)
         return VARYING
+
+    def offset_like(self, model: Op, base: Op, index: Op, scale: int) -> Op:
+        """The one op for this address, which has the model's shape. It stands in no body."""
+        op = self._offsets.setdefault((base, index, scale), Op("offset", ptr, (base, index), scale))
+        self._shapes[op] = self[model]
+        return op
 
     def stays_within(self, shape: Shape, bits: int) -> bool:
         """Whether the lanes of a linear value agree on all but its lowest `bits` bits."""
         bits = min(bits, shape.known_bits)
-        return 0 <= shape.residue % (1 << bits) + shape.stride * (self._layout.width - 1) < 1 << bits
+        return 0 <= shape.residue % (1 << bits) + shape.stride * (self.layout.width - 1) < 1 << bits
 
     def extends_linearly(self, op: Op) -> bool:
         """Whether no lane of a linear integer has wrapped, so that it stays linear when made wider."""
@@ -165,7 +172,7 @@ class Shapes:
             index = op.args[1]
             # An index that wraps between lanes needs an object of 2**31 elements to be valid on both sides.
             exact = (
-                not y.stride or index.type.size == 8 or not self._layout.huge or self.extends_linearly(index)
+                not y.stride or index.type.size == 8 or not self.layout.huge or self.extends_linearly(index)
             )
             return Shape(level, x.stride + y.stride * op.attr) if exact else None
         if not all(

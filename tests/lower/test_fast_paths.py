@@ -16,6 +16,8 @@ from hip2py.lang import (
     i32,
     kernel,
     local,
+    shared,
+    syncthreads,
     threadIdx,
     u64,
 )
@@ -202,3 +204,38 @@ def test_a_local_that_only_counted_loops_index_becomes_registers():
     expected = np.sort(values)
     sorted_fours[1, 64](values)
     assert np.array_equal(values, expected)
+
+
+@kernel
+def interleaves(n: i32, pairs: Ptr[i32]) -> None:
+    i = i32(threadIdx.x)
+    if i < n:
+        pairs[2 * i] = i
+        pairs[2 * i + 1] = -i
+
+
+def test_neighbouring_elements_are_stored_as_one_record():
+    assert lowered(interleaves, (64, 1, 1)).text.count("store_fields") == 1
+    pairs = np.ones(101, np.int32)
+    interleaves[1, 64](50, pairs)
+    assert pairs.tolist() == [*(sign * i for i in range(50) for sign in (1, -1)), 1]
+    with pytest.raises(hip2py.KernelFault, match=r"(?s)at byte 404 of the array pairs.*thread \(50, 0, 0\)"):
+        interleaves[1, 64](51, pairs)
+
+
+@kernel
+def takes_tickets(keys: Ptr[i32], tickets: Ptr[i32]) -> None:
+    counts = shared(i32, 8)
+    if threadIdx.x < 8:
+        counts[threadIdx.x] = 0
+    syncthreads()
+    tickets[threadIdx.x] = atomicAdd(addr(counts[keys[threadIdx.x]]), 1)
+
+
+def test_atomics_on_shared_memory_give_each_thread_its_own_old_value():
+    keys, tickets = np.random.default_rng(0).integers(0, 8, 100, np.int32), np.zeros(100, np.int32)
+    takes_tickets[1, 100](keys, tickets)
+    assert all(sorted(tickets[keys == key]) == list(range(sum(keys == key))) for key in range(8))
+    keys[3] = 8
+    with pytest.raises(hip2py.KernelFault, match=r"(?s)counts.*thread \(3, 0, 0\)"):
+        takes_tickets[1, 100](keys, tickets)

@@ -7,8 +7,8 @@ from hip2py.lower.ir import ptr
 from hip2py.lower.lanes import neighbours
 from hip2py.lower.lanes.code import LIKELY, Code, Value, constant, constants
 from hip2py.lower.lanes.places import Place, index_limit, one_by_one, out_of_line, read, write
-from hip2py.lower.lanes.serial import distance, guard_parts, room
-from hip2py.lower.lanes.wave import first_active, in_no_lane
+from hip2py.lower.lanes.serial import access, distance, guard_parts, room
+from hip2py.lower.lanes.wave import first_active, has_all, in_no_lane
 
 
 def all_within(code: Code, place: Place) -> Value:
@@ -104,3 +104,21 @@ def _scalars(code: Code, vector: Value, mask: Value) -> Iterator[Value]:
         read(code, vector.element, 0, "volatile", code.byte_offset(buffer, size * lane))
         for lane in range(code.width)
     )
+
+
+def update_unshared(code: Code, place: Place, bits: Value, how: str, *values: Value) -> Value:
+    """In a helper: atomics on memory that is one worker's own. A whole group within bounds needs no loop."""
+    assert place.indexes
+    index, place = place.indexes, place._replace(mask=code.mask(bits))
+
+    def each_in_turn() -> Value:
+        every = constant(boolean, 1, code.width)
+        olds = constant(place.element, 0, code.width)
+        for lane, position in enumerate(_scalars(code, index, every)):
+            operands = (code.extract(value, constant(i32, lane)) for value in values)
+            old = access(code, place.element, how, place.kind, _addresses(code, place, position), *operands)
+            olds = code.like(olds, f"insertelement {olds}, {old}, i32 {lane}")
+        return olds
+
+    code.return_if(code.binary("and", has_all(code, code.mask(bits)), all_within(code, place)), each_in_turn)
+    return one_by_one(code, place, how, *values)

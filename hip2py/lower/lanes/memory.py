@@ -10,9 +10,9 @@ from typing import Any
 from hip2py.lang.types import CType, i32, i64
 from hip2py.lower.lanes import runs, serial
 from hip2py.lower.lanes.code import LIKELY, Code, Operation, Value, constant
-from hip2py.lower.lanes.gathers import scattered, with_indexes
+from hip2py.lower.lanes.gathers import scattered, update_unshared, with_indexes
 from hip2py.lower.lanes.numbers import reinterpreted
-from hip2py.lower.lanes.places import Place, index_limit, one_by_one, out_of_line, place_of
+from hip2py.lower.lanes.places import UNSHARED, Place, index_limit, one_by_one, out_of_line, place_of
 from hip2py.lower.lanes.serial import access, checked_access
 from hip2py.lower.lanes.wave import first_active
 
@@ -113,6 +113,11 @@ def update(code: Code, place: Place, how: str, *values: Value) -> Value:
     """With one address and scalar values it is made once; otherwise once for each active lane."""
     if place.is_single and not any(value.width for value in values):
         return _once(code, place, how, *values)
+    if place.kind in UNSHARED and place.indexes and place.indexes.width and place.element.size <= 8:
+        bits, attributes = code.bits(place.lanes(code)), inline_while_cheap(code, place, place.indexes)
+        return code.helper(
+            update_unshared, place._replace(mask=None), bits, how, *values, attributes=attributes
+        )
     return one_by_one(code, place, how, *values)
 
 
