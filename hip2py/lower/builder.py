@@ -174,6 +174,9 @@ class Builder:
     def _simplify_offset(self, address: Op, index: Op, scale: int) -> Op | None:
         if index.name == "convert" and _keeps_index(index.args[0].type, index.type):
             return self.offset(address, index.args[0], scale)
+        if address.name == "offset" and scale > 0 and address.attr % scale == 0:
+            if whole := _undivided(address.args[1], address.attr // scale, index):
+                return self.offset(address.args[0], whole, scale)
         if index.name != "const":
             if index.type.size < 4 or index.type.size > 8:
                 narrow = index.type.size < 4
@@ -218,6 +221,10 @@ class Builder:
         return None
 
     def _simplify_integers(self, name: str, ctype: IntType, x: Op, y: Op) -> Op | None:
+        for multiple, rest in ((x, y), (y, x)) if name == "add" else ():
+            if multiple.name == "mul" and multiple.args[1].name == "const":
+                if whole := _undivided(multiple.args[0], multiple.args[1].attr, rest):
+                    return whole
         if y.name != "const":
             return x if x is y and name in ("and", "or", "min", "max") else self._compare_by_limit(name, x, y)
         k = y.attr
@@ -272,6 +279,18 @@ def chooses_local(address: Op) -> bool:
     return address.name == "select" and any(
         arm.name == "local" or chooses_local(arm) for arm in address.args[1:]
     )
+
+
+def _undivided(quotient: Op, divisor: int, rest: Op) -> Op | None:
+    """`i`, given `i / divisor` and `i % divisor`: so a block fills a tile."""
+    forms = {("div", "rem"): (divisor, divisor)}
+    if divisor > 0 and divisor.bit_count() == 1:
+        forms["shr", "and"] = divisor.bit_length() - 1, divisor - 1
+    constants = forms.get((quotient.name, rest.name))
+    if not constants or divisor <= 0 or quotient.args[0] is not rest.args[0]:
+        return None
+    given = quotient.args[1], rest.args[1]
+    return rest.args[0] if given == tuple(const(rest.type, each) for each in constants) else None
 
 
 def _is_widened_bool(op: Op) -> bool:

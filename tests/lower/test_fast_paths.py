@@ -19,6 +19,7 @@ from hip2py.lang import (
     shared,
     syncthreads,
     threadIdx,
+    u8,
     u64,
 )
 from hip2py.lower.abi import Options
@@ -239,3 +240,20 @@ def test_atomics_on_shared_memory_give_each_thread_its_own_old_value():
     keys[3] = 8
     with pytest.raises(hip2py.KernelFault, match=r"(?s)counts.*thread \(3, 0, 0\)"):
         takes_tickets[1, 100](keys, tickets)
+
+
+@kernel
+def copies_a_tile(image: Ptr[u8], width: i32, out: Ptr[u8]) -> None:
+    tile, q = shared(u8, 8, 18), i32(threadIdx.x)
+    tile[q // 18, q % 18] = image[q // 18 * width + q % 18]
+    syncthreads()
+    out[143 - q] = tile[q // 18, q % 18]
+
+
+def test_lanes_may_read_across_the_end_of_a_row():
+    assert "scatter" not in lowered(copies_a_tile, (144, 1, 1)).text
+    image, out = np.random.default_rng(0).integers(0, 256, (8, 100), np.uint8), np.zeros(144, np.uint8)
+    copies_a_tile[1, 144](image.ravel()[:718], 100, out)
+    assert np.array_equal(out[::-1], image[:, :18].ravel())
+    with pytest.raises(hip2py.KernelFault, match=r"(?s)at byte 717 of the array image.*thread \(143, 0, 0\)"):
+        copies_a_tile[1, 144](image.ravel()[:717], 100, out)

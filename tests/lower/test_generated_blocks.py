@@ -61,6 +61,8 @@ class Writer:
             f"(t + n) % {self.pick(8, 24, 'n')}",
             f"t // {self.pick(4, 32, 'n')}",
             "min(t, n)",
+            f"t // {self.pick(4, 18)} * {self.pick(4, 18)} + t % {self.pick(4, 18)}",
+            f"{self.pick(0, 'n', TABLE - 400)} + t % 200 // 18 * 33 + t % 200 % 18",
             f"t ^ {self.pick(1, 8, 32, 'n')}",
             "t * n // 50",
             f"({self.pick(*VARIABLES)} & {self.pick(7, 31, 63, 255)}) + {self.pick(0, 768, 'n')}",

@@ -19,7 +19,8 @@ def return_if_near(code: Code, place: Place, value: Value | None, near: int) -> 
     pieces = _Pieces(code, place, min(near, code.width, max(code.target.vector_bits // 32, 8)))
     can_pick = pieces.lanes >= 8 and code.target.vector_bits >= 256
     if can_pick and not value and place.scale == place.element.size:
-        return pieces.return_if_in_windows()
+        pieces.return_if_in_windows()
+        return pieces.return_if_in_two_rows()
     pieces.return_if_consecutive(value)
     if not value:
         pieces.return_if_same()
@@ -97,7 +98,7 @@ class _Pieces:
         code.return_if(holds, store if value else load, LIKELY)
 
     def return_if_in_windows(self) -> None:
-        """A piece reads twice as many elements as it has lanes, and each lane picks one."""
+        """A piece reads a window around its lanes, and each lane picks from it."""
         code, place, index, window = self.code, self.place, self.index, 2 * self.lanes
         size = place.element.size
         count, starts = self.count(size), self.count(window * size)
@@ -121,17 +122,38 @@ class _Pieces:
             constant(index.element, 0),
         )
 
-        def load() -> Value:
-            small = code.resize(picks, i32)
-            return code.join([self._pick(self.address(first, n), self.part(small, n)) for n in self.starts])
+        is_inside = in_no_lane(code, code.binary("icmp uge", picks, code.spread(room)), self.mask)
+        code.return_if(is_inside, lambda: self._picked([first], picks), LIKELY)
 
-        code.return_if(
-            in_no_lane(code, code.binary("icmp uge", picks, code.spread(room)), self.mask), load, LIKELY
-        )
+    def return_if_in_two_rows(self) -> None:
+        """A piece may end one row and start the next. It reads on from its first lane, and up to its last."""
+        code, index, lanes = self.code, self.index, self.lanes
+        starts, zero = self.count(lanes * self.place.element.size), constant(index.element, 0, code.width)
+        last_start = code.spread(code.binary("sub", starts, 1))
+        firsts = [
+            code.intrinsic("umin", code.intrinsic("smax", start, zero), last_start)
+            for start in (
+                self.of_lane(index, 0),
+                code.binary("sub", self.of_lane(index, lanes - 1), lanes - 1),
+            )
+        ]
+        early, late = (code.binary("sub", index, first) for first in firsts)
+        picks = code.select(code.binary("icmp ult", early, lanes), early, code.binary("add", late, lanes))
+        in_neither = code.binary("icmp uge", code.intrinsic("umin", early, late), lanes)
+        holds = code.binary("and", in_no_lane(code, in_neither, self.mask), code.binary("icmp ne", starts, 0))
+        code.return_if(holds, lambda: self._picked(firsts, picks))
 
-    def _pick(self, address: Value, picks: Value) -> Value:
+    def _picked(self, firsts: list[Value], picks: Value) -> Value:
+        """Each piece reads twice as many elements as it has lanes, in equal parts from each of `firsts`."""
+        code, word, kind = self.code, unsigned_of_size(self.place.element.size), self.place.kind
+        picks, length, pieces = code.resize(picks, i32), 2 * self.lanes // len(firsts), []
+        for n in self.starts:
+            whole = code.join([read(code, word, length, kind, self.address(first, n)) for first in firsts])
+            pieces.append(self._pick(whole, self.part(picks, n)))
+        return code.join(pieces)
+
+    def _pick(self, whole: Value, picks: Value) -> Value:
         code, element = self.code, self.place.element
-        whole = read(code, unsigned_of_size(element.size), 2 * self.lanes, self.place.kind, address)
         if element.size >= 4:
             return reinterpreted(code, element, pick_words(code, whole, picks))
         return reinterpreted(
