@@ -22,7 +22,11 @@ def best_lanes(analysis: Analysis, lanes: int) -> int:
     if not (loops and in_step and independent):
         return lanes
     words = max(words, _most_words(analysis.body, analysis) // 2)
-    if 8 * words <= registers:
+    # Before AVX-512, a mask that does not fit one register, at a byte a lane, is kept lane by lane.
+    has_masks = any(
+        analysis.shapes.divergence.get(node) == LANE for loop in loops for node in ir.walk(loop.body)
+    )
+    if 8 * words <= registers and (lanes >= 32 or not has_masks):
         return lanes * 4
     return lanes * 2 if 4 * words <= registers - 4 else lanes
 

@@ -1,5 +1,7 @@
 """Writes loads, stores and atomics, each as the cheapest lane operation that its addresses allow."""
 
+from collections.abc import Iterable
+
 from hip2py.lang.types import FloatType, IntType
 from hip2py.lower.analysis import Analysis
 from hip2py.lower.emit.places import PlaceEmitter
@@ -11,7 +13,7 @@ from hip2py.lower.shapes import LANE
 from hip2py.lower.slots import accessed_type
 from hip2py.lower.tables import table_of
 
-_PREFETCH_BYTES = 256
+_LINE_BYTES, _PREFETCH_BYTES, _PAGE_BYTES = 64, 256, 4096
 _REDUCIBLE = {"add": "add", "sub": "add", "and": "and", "or": "or", "xor": "xor", "min": "min", "max": "max"}
 
 
@@ -21,6 +23,7 @@ class AccessEmitter(PlaceEmitter):
         self._joined = {} if unit.check else joined_stores(analysis.body, self.shapes)
         self._deferred = {} if unit.check else analysis.deferred
         self._copies: dict[Op, str] = {}
+        self.open_loops = 0
 
     def _load(self, op: Op) -> str:
         if (field := field_access(op, self.shapes)) and not self.unit.check:
@@ -40,17 +43,18 @@ class AccessEmitter(PlaceEmitter):
         return f"load({type_name(op.type)}, {self._kind(op)}, {self._place(op)})"
 
     def _prefetch(self, access: Op) -> None:
-        """A block with many rows makes more streams than the CPU follows. The next blocks continue each row."""
-        address, size = access.args[0], accessed_type(access).size
-        columns = self.layout.row
-        if (
-            self.layout.lanes > columns
-            and self.shapes[address].stride == size
-            and self._kind(access) == "'global'"
-        ):
-            self.suite.add(
-                f"prefetch(offset({self.ref(address)}, {max(2 * columns * size, _PREFETCH_BYTES)}))"
-            )
+        address, size, layout = access.args[0], accessed_type(access).size, self.layout
+        if self.shapes[address].stride != size or self._kind(access) != "'global'":
+            return
+        distances: Iterable[int] = ()
+        if layout.lanes > layout.row:
+            # Many rows make more streams than the CPU follows. The next blocks continue each row.
+            distances = [max(2 * layout.row * size, _PREFETCH_BYTES)]
+        elif access.name == "load" and not self.open_loops:
+            # What is read once is likely to come from memory, and the next blocks read on from it.
+            distances = range(_PAGE_BYTES, _PAGE_BYTES + size * layout.width, _LINE_BYTES)
+        for distance in distances:
+            self.suite.add(f"prefetch(offset({self.ref(address)}, {distance}))")
 
     def _store_fields(self, stores: list[Op]) -> str:
         parts = []

@@ -44,7 +44,6 @@ class ControlEmitter(EffectEmitter):
             self._owned.setdefault(register.owner, []).append(register)
         # The slot that holds each group's mask between regions, or None while all lanes run.
         self._wide_mask: int | None = None
-        self._loops = 0
 
     def write(self) -> None:
         self._body(self.analysis.body, Join())
@@ -191,8 +190,8 @@ class ControlEmitter(EffectEmitter):
         self._leave_loop(repeated)
 
     def _enter_loop(self, loop: Loop) -> Suite:
-        self._loops += 1
-        if self._loops > _DEEPEST_LOOP:
+        self.open_loops += 1
+        if self.open_loops > _DEEPEST_LOOP:
             raise Hip2pyError(
                 f"with calls inlined, loops are nested more than {_DEEPEST_LOOP} deep", loop.location
             )
@@ -214,7 +213,7 @@ class ControlEmitter(EffectEmitter):
 
     def _leave_loop(self, repeated: Suite) -> None:
         repeated.add("break")
-        self._loops -= 1
+        self.open_loops -= 1
 
     def _op(self, op: Op) -> None:
         if op.name == "offset" and self.shapes[op].level == LANE:
