@@ -76,6 +76,8 @@ def _has_scratch(worker: Ptr[Worker], size: u64) -> bool:
         if not worker.scratch:
             return False
         worker.scratch_bytes = size
+        # A masked load is very slow if its idle lanes, before a shared array, lie on a page never touched.
+        Ptr[u64](u64(worker.scratch) + SCRATCH_MARGIN)[-1] = 0
     return True
 
 
