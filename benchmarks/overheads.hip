@@ -88,7 +88,7 @@ static void calls(int runs) {
 }
 
 static void relays(unsigned launches, unsigned blocks) {
-  const int runs = 3;
+  const int runs = 20;
   unsigned* out = zeros<unsigned>(1);
   time("time", runs, [&] {
     for (unsigned launch = 0; launch < launches; ++launch) relay<<<blocks, 64>>>(out);
