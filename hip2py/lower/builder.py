@@ -283,11 +283,13 @@ def chooses_local(address: Op) -> bool:
 
 def _undivided(quotient: Op, divisor: int, rest: Op) -> Op | None:
     """`i`, given `i / divisor` and `i % divisor`: so a block fills a tile."""
+    if divisor <= 0:
+        return None
     forms = {("div", "rem"): (divisor, divisor)}
-    if divisor > 0 and divisor.bit_count() == 1:
+    if divisor.bit_count() == 1:
         forms["shr", "and"] = divisor.bit_length() - 1, divisor - 1
     constants = forms.get((quotient.name, rest.name))
-    if not constants or divisor <= 0 or quotient.args[0] is not rest.args[0]:
+    if not constants or quotient.args[0] is not rest.args[0]:
         return None
     given = quotient.args[1], rest.args[1]
     return rest.args[0] if given == tuple(const(rest.type, each) for each in constants) else None

@@ -21,9 +21,8 @@ int main(int argc, char** argv) {
 
 
 def test_a_second_run_is_ready_before_main_and_freed_memory_stays_an_error(tmp_path, monkeypatch):
-    monkeypatch.setenv(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # A first run loads NumPy, whose threads would be counted.
+    # A first run loads NumPy, whose threads would be counted.
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     write(tmp_path, {"a.hip": PROGRAM + f'extern const char new_to_the_cache[] = "{uuid.uuid4()}";'})
     command = "hip2py", "run", "--workers", "3", tmp_path / "a.hip", "--"
     assert output_of(*command, 2) == "1 threads, 6, hipSuccess"

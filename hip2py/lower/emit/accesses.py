@@ -13,7 +13,9 @@ from hip2py.lower.shapes import LANE
 from hip2py.lower.slots import accessed_type
 from hip2py.lower.tables import table_of
 
-_LINE_BYTES, _PREFETCH_BYTES, _PAGE_BYTES = 64, 256, 4096
+_LINE_BYTES = 64
+# How many bytes ahead to prefetch.
+_AHEAD_IN_A_ROW, _AHEAD_IN_A_STREAM = 256, 4096
 _REDUCIBLE = {"add": "add", "sub": "add", "and": "and", "or": "or", "xor": "xor", "min": "min", "max": "max"}
 
 
@@ -49,10 +51,10 @@ class AccessEmitter(PlaceEmitter):
         distances: Iterable[int] = ()
         if layout.lanes > layout.row:
             # Many rows make more streams than the CPU follows. The next blocks continue each row.
-            distances = [max(2 * layout.row * size, _PREFETCH_BYTES)]
+            distances = [max(2 * layout.row * size, _AHEAD_IN_A_ROW)]
         elif access.name == "load" and not self.open_loops:
             # What is read once is likely to come from memory, and the next blocks read on from it.
-            distances = range(_PAGE_BYTES, _PAGE_BYTES + size * layout.width, _LINE_BYTES)
+            distances = range(_AHEAD_IN_A_STREAM, _AHEAD_IN_A_STREAM + size * layout.width, _LINE_BYTES)
         for distance in distances:
             self.suite.add(f"prefetch(offset({self.ref(address)}, {distance}))")
 

@@ -109,7 +109,8 @@ def _scalars(code: Code, vector: Value, mask: Value) -> Iterator[Value]:
 def update_unshared(code: Code, place: Place, bits: Value, how: str, *values: Value) -> Value:
     """In a helper: atomics on memory that is one worker's own. A whole group within bounds needs no loop."""
     assert place.indexes
-    index, place = place.indexes, place._replace(mask=code.mask(bits))
+    index, mask = place.indexes, code.mask(bits)
+    place = place._replace(mask=mask)
 
     def each_in_turn() -> Value:
         every = constant(boolean, 1, code.width)
@@ -120,5 +121,5 @@ def update_unshared(code: Code, place: Place, bits: Value, how: str, *values: Va
             olds = code.like(olds, f"insertelement {olds}, {old}, i32 {lane}")
         return olds
 
-    code.return_if(code.binary("and", has_all(code, code.mask(bits)), all_within(code, place)), each_in_turn)
+    code.return_if(code.binary("and", has_all(code, mask), all_within(code, place)), each_in_turn)
     return one_by_one(code, place, how, *values)

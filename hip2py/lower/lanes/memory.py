@@ -37,20 +37,17 @@ def _once_by_index(code: Code, place: Place, how: str, lane: Value, *values: Val
 
 
 def indexed(code: Code, place: Place, value: Value | None, near: int = 0) -> Value:
+    how = "write" if value else "read"
     if place.element.size > 8:
-        return one_by_one(code, place, "write" if value else "read", *filter(None, [value]))
+        return one_by_one(code, place, how, *filter(None, [value]))
     place = with_indexes(code, place)
-    bits, attributes = code.bits(place.lanes(code)), inline_while_cheap(code, place, value)
+    bits, attributes = code.bits(place.lanes(code)), inline_while_cheap(code, place, how)
     return code.helper(scattered, place._replace(mask=None), bits, value, near, attributes=attributes)
 
 
-def inline_while_cheap(code: Code, place: Place, value: Value | None) -> str:
+def inline_while_cheap(code: Code, place: Place, how: str) -> str:
     code.module.inlining_budget -= code.width
-    return (
-        "alwaysinline"
-        if code.module.inlining_budget >= 0
-        else out_of_line("write" if value else "read", place.kind)
-    )
+    return "alwaysinline" if code.module.inlining_budget >= 0 else out_of_line(how, place.kind)
 
 
 @Operation
@@ -114,7 +111,7 @@ def update(code: Code, place: Place, how: str, *values: Value) -> Value:
     if place.is_single and not any(value.width for value in values):
         return _once(code, place, how, *values)
     if place.kind in UNSHARED and place.indexes and place.indexes.width and place.element.size <= 8:
-        bits, attributes = code.bits(place.lanes(code)), inline_while_cheap(code, place, place.indexes)
+        bits, attributes = code.bits(place.lanes(code)), inline_while_cheap(code, place, how)
         return code.helper(
             update_unshared, place._replace(mask=None), bits, how, *values, attributes=attributes
         )

@@ -21,7 +21,7 @@ def look_up(code: Code, element: CType, table: Value, index: Value, entries: int
     place = place_of(element, *where)
     if code.width < 8 or entries * element.size > 4 * _MOST_WORDS[code.target.vector_bits]:
         return indexed(code, place, None)
-    bits, attributes = code.bits(place.lanes(code)), inline_while_cheap(code, place, None)
+    bits, attributes = code.bits(place.lanes(code)), inline_while_cheap(code, place, "read")
     return code.helper(
         _look_up, table, index, entries, place._replace(mask=None), bits, attributes=attributes
     )
